@@ -1,0 +1,1 @@
+export * from "./gen/es/lf/a2a/v1/a2a_pb.js";

@@ -1,0 +1,181 @@
+// What the generated codecs are made of: protobuf's framing, and the well-known types as JSON.
+import { Buffer } from "node:buffer";
+import { type JsonObject, type JsonValue, MAX_NESTING, ReadError, setMember, tooDeep } from "@a2a-es/types";
+import { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
+
+export { setMember };
+export type Json = Record<string, unknown>;
+
+export interface Codec {
+  /** Takes canonical JSON, as a reader returns it. */
+  encode(message: unknown): Uint8Array;
+  /** Gives ProtoJSON that is not checked yet: pass it to the type's reader. Throws a `ReadError` on broken bytes. */
+  decode(bytes: Uint8Array): unknown;
+}
+
+export interface MethodCodec {
+  request: Codec;
+  response: Codec;
+}
+
+/** A writer keeps its buffer, so one is reused until a message has made it large. */
+const KEEP_WRITER_BELOW = 64 * 1024;
+let spare: BinaryWriter | undefined;
+
+export function codec<Message>(
+  encode: (w: BinaryWriter, message: Message) => void,
+  decode: (r: BinaryReader, end: number) => unknown,
+): Codec {
+  return {
+    encode(message) {
+      const writer = spare ?? new BinaryWriter();
+      spare = undefined;
+      encode(writer, message as Message);
+      const bytes = writer.finish();
+      if (bytes.length < KEEP_WRITER_BELOW) spare = writer;
+      return bytes;
+    },
+    decode(bytes) {
+      try {
+        return decode(new BinaryReader(bytes), bytes.length);
+      } catch (error) {
+        throw error instanceof ReadError
+          ? error
+          : new ReadError(`expected a protobuf message: ${(error as Error).message}`);
+      }
+    },
+  };
+}
+
+/** Reads a length prefix, and gives the position where what follows it ends. */
+export function end(r: BinaryReader): number {
+  return r.uint32() + r.pos;
+}
+
+export function more(r: BinaryReader, stop: number): boolean {
+  if (r.pos > stop || stop > r.len) throw new Error("a field runs past the end of its message");
+  return r.pos < stop;
+}
+
+export function skip(r: BinaryReader, tag: number): void {
+  if (tag >>> 3 === 0) throw new Error("field number 0");
+  r.skip(tag & 7, tag >>> 3);
+}
+
+export function encodeBytes(w: BinaryWriter, base64: string): void {
+  w.bytes(Buffer.from(base64, "base64"));
+}
+
+export function decodeBytes(r: BinaryReader): string {
+  const { buffer, byteOffset, length } = r.bytes();
+  return Buffer.from(buffer, byteOffset, length).toString("base64");
+}
+
+export function encodeEmpty(): void {}
+
+export function decodeEmpty(r: BinaryReader, stop: number): Json {
+  while (more(r, stop)) skip(r, r.uint32());
+  return {};
+}
+
+export function encodeTimestamp(w: BinaryWriter, time: string): void {
+  const seconds = Date.parse(`${time.slice(0, 19)}Z`) / 1000;
+  const nanos = Number(time.slice(20, -1).padEnd(9, "0"));
+  // Until 2106 the seconds fit 32 bits, whose varint is the same and needs no BigInt.
+  if (seconds < 0 || seconds > 0xffffffff) w.uint32(8).int64(seconds);
+  else if (seconds > 0) w.uint32(8).uint32(seconds);
+  if (nanos > 0) w.uint32(16).int32(nanos);
+}
+
+export function decodeTimestamp(r: BinaryReader, stop: number): string {
+  let seconds = 0;
+  let nanos = 0;
+  while (more(r, stop)) {
+    const tag = r.uint32();
+    if (tag === 8) seconds = Number(r.int64());
+    else if (tag === 16) nanos = r.int32();
+    else skip(r, tag);
+  }
+  // Values out of range give text that the reader refuses, with the field's path.
+  const whole = new Date(seconds * 1000).toJSON()?.slice(0, -5) ?? seconds;
+  return `${whole}.${String(nanos)
+    .padStart(9, "0")
+    .replace(/000000$/, "")}Z`;
+}
+
+export function encodeStruct(w: BinaryWriter, struct: JsonObject): void {
+  for (const key of Object.keys(struct)) {
+    encodeValue(w.uint32(10).fork().uint32(10).string(key).uint32(18).fork(), struct[key] ?? null);
+    w.join().join();
+  }
+}
+
+export function encodeListValue(w: BinaryWriter, list: JsonValue[]): void {
+  for (const item of list) {
+    encodeValue(w.uint32(10).fork(), item);
+    w.join();
+  }
+}
+
+export function encodeValue(w: BinaryWriter, value: JsonValue): void {
+  if (value === null) w.uint32(8).uint32(0);
+  else if (typeof value === "number") w.uint32(17).double(value);
+  else if (typeof value === "string") w.uint32(26).string(value);
+  else if (typeof value === "boolean") w.uint32(32).bool(value);
+  else {
+    if (Array.isArray(value)) encodeListValue(w.uint32(50).fork(), value);
+    else encodeStruct(w.uint32(42).fork(), value);
+    w.join();
+  }
+}
+
+export function decodeStruct(r: BinaryReader, stop: number, depth = 0): JsonObject {
+  if (depth === MAX_NESTING) throw tooDeep();
+  const struct: JsonObject = {};
+  while (more(r, stop)) {
+    const tag = r.uint32();
+    if (tag === 10) decodeEntry(r, struct, depth + 1);
+    else skip(r, tag);
+  }
+  return struct;
+}
+
+function decodeEntry(r: BinaryReader, struct: JsonObject, depth: number): void {
+  let key = "";
+  let value: JsonValue = null;
+  for (const stop = end(r); more(r, stop); ) {
+    const tag = r.uint32();
+    if (tag === 10) key = r.string(true);
+    else if (tag === 18) value = decodeValue(r, end(r), depth);
+    else skip(r, tag);
+  }
+  setMember(struct, key, value);
+}
+
+export function decodeListValue(r: BinaryReader, stop: number, depth = 0): JsonValue[] {
+  if (depth === MAX_NESTING) throw tooDeep();
+  const list: JsonValue[] = [];
+  while (more(r, stop)) {
+    const tag = r.uint32();
+    if (tag === 10) list.push(decodeValue(r, end(r), depth + 1));
+    else skip(r, tag);
+  }
+  return list;
+}
+
+export function decodeValue(r: BinaryReader, stop: number, depth = 0): JsonValue {
+  let value: JsonValue = null;
+  while (more(r, stop)) {
+    const tag = r.uint32();
+    if (tag === 17) value = r.double();
+    else if (tag === 26) value = r.string(true);
+    else if (tag === 32) value = r.bool();
+    else if (tag === 42) value = decodeStruct(r, end(r), depth);
+    else if (tag === 50) value = decodeListValue(r, end(r), depth);
+    else {
+      if (tag === 8) value = null;
+      skip(r, tag);
+    }
+  }
+  return value;
+}

@@ -1,0 +1,29 @@
+// The few facts that the generator needs and the schema does not state.
+
+/** The protocol version of each protobuf package, and the folder that its output goes to. */
+export const VERSIONS: Record<string, { version: string; folder: string }> = {
+  "lf.a2a.v1": { version: "1.0", folder: "v1" },
+};
+
+/**
+ * Section 5.7 wants every REQUIRED field set and every REQUIRED list non-empty, yet the specification's own examples
+ * (3.1.4, 8.4.1) leave some empty. These may be empty or missing on input, and are always present on output.
+ */
+export const MAY_BE_EMPTY: ReadonlySet<string> = new Set([
+  "ListTasksResponse.tasks",
+  "ListTasksResponse.next_page_token",
+  "ListTasksResponse.page_size",
+  "ListTasksResponse.total_size",
+  "AgentCard.description",
+  "AgentCard.version",
+  "AgentCard.default_input_modes",
+  "AgentCard.default_output_modes",
+  "AgentCard.skills",
+  "AgentProvider.url",
+  "AgentProvider.organization",
+  "AgentSkill.description",
+  "AgentSkill.tags",
+  "AuthorizationCodeOAuthFlow.scopes",
+  "ClientCredentialsOAuthFlow.scopes",
+  "DeviceCodeOAuthFlow.scopes",
+]);

@@ -1,0 +1,75 @@
+// One function per type that checks ProtoJSON input and returns its canonical form.
+import type { DescEnum } from "@bufbuild/protobuf";
+import { type FieldModel, type MessageModel, type Protocol, scalarName, typeName, type ValueType } from "./model.js";
+import { isSet, isSingular, member, SCALARS, zeroOf } from "./scalars.js";
+
+export function readersSource(protocol: Protocol): string {
+  return [
+    'import * as read from "../../read.js";\nimport type * as t from "./types.js";',
+    ...protocol.enums.map(enumReader),
+    ...protocol.messages.map(messageReader),
+  ].join("\n\n");
+}
+
+/** The reader of a type, as source text. `prefix` qualifies the generated ones. */
+export function readerOf(value: ValueType, prefix = ""): string {
+  if (value.kind === "scalar") return `read.${SCALARS[value.name].reader}`;
+  return value.kind === "wellKnown" ? `read.${value.name}` : `${prefix}read${value.name}`;
+}
+
+function enumReader(desc: DescEnum): string {
+  const name = typeName(desc);
+  const numbers = desc.values.map((value) => `${value.name}: ${value.number}`).join(", ");
+  return `/** Each ${name}, with its number in protobuf. */
+    export const ${name}Numbers = {\n${numbers} } as const;
+
+    export function read${name}(input: unknown): t.${name} { return read.enumeration(input, ${name}Numbers); }`;
+}
+
+function messageReader({ name, fields, oneofs }: MessageModel): string {
+  const exactlyOne = oneofs.map((members) => {
+    const count = members.map((field) => `+(${member("out", field.json)} !== undefined)`).join(" + ");
+    return `if (${count} !== 1) read.settleOneOf(out, ${JSON.stringify(members.map((field) => field.json))});`;
+  });
+  return `export function read${name}(input: unknown): t.${name} {
+    ${fields.length > 0 ? "const json = " : ""}read.object(input);
+    const out: Record<string, unknown> = {};
+    ${fields.length > 0 ? "let value: unknown;" : ""}
+    ${[...fields.map(fieldReader), ...exactlyOne].join("\n")}
+    return out as unknown as t.${name};
+  }`;
+}
+
+function fieldReader(field: FieldModel): string {
+  const { desc, json, need } = field;
+  const key = JSON.stringify(json);
+  const target = member("out", json);
+  const spellings = [...new Set([json, desc.name])].map((name) => member("json", name));
+  const input = spellings.length > 1 ? `read.either(${key}, ${spellings.join(", ")})` : spellings[0];
+  const get = `value = ${accessor(field)}${key}, ${input}, ${readerOf(field.value)}${mapKeyReader(field)});`;
+  if (need === "filled") {
+    const empty = isSingular(field) ? zeroOf(field) : desc.fieldKind === "list" ? "[]" : "{}";
+    return `${get}\n${target} = value ?? ${empty};`;
+  }
+  const otherwise = need === "required" ? `\nelse throw read.missing(${key}, ${expectation(field)});` : "";
+  return `${get}\nif (${isSet(field, "value")}) ${target} = value;${otherwise}`;
+}
+
+function accessor(field: FieldModel): string {
+  if (!isSingular(field)) return `read.${field.desc.fieldKind}(`;
+  // For google.protobuf.Value alone, null is a value rather than an absence.
+  return field.value.kind === "wellKnown" && field.value.name === "value" ? "read.nullable(" : "read.field(";
+}
+
+function mapKeyReader({ desc }: FieldModel): string {
+  if (desc.fieldKind !== "map") return "";
+  const name = scalarName(desc.mapKey);
+  return name === "string" ? "" : `, read.${name === "bool" ? "boolKey" : SCALARS[name].reader}`;
+}
+
+function expectation({ desc, value }: FieldModel): string {
+  if (desc.fieldKind === "list" || desc.fieldKind === "map") return '"at least one element"';
+  if (value.kind === "enum") return `read.oneOfNames(${value.name}Numbers)`;
+  if (value.kind === "scalar") return value.name === "string" ? '"a non-empty string"' : `"a ${value.name} value"`;
+  return JSON.stringify(value.kind === "message" ? `an object (${value.name})` : `a ${value.name}`);
+}
