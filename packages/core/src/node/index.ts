@@ -1,0 +1,4 @@
+export { HTTP2_SETTINGS, widenWindow } from "./http2.js";
+export { PacedWriter } from "./paced-writer.js";
+export { readBody } from "./read-body.js";
+export { headerOf, NodeRequestHead } from "./request-head.js";

@@ -1,0 +1,30 @@
+import { LazyAbort } from "../binding/lazy-abort.js";
+import type { RequestHead } from "../service.js";
+
+type Headers = Record<string, string | string[] | number | undefined>;
+
+export function headerOf(headers: Headers, name: string): string | undefined {
+  const value = headers[name];
+  return value === undefined || typeof value === "string" ? value : String(value);
+}
+
+/** The head of a request from any of Node.js's servers. Its adapter calls `abort` when the caller goes away. */
+export class NodeRequestHead extends LazyAbort implements RequestHead {
+  readonly path: string;
+  readonly query: string;
+
+  constructor(
+    readonly method: string,
+    target: string,
+    private readonly headers: Headers,
+  ) {
+    super();
+    const mark = target.indexOf("?");
+    this.path = mark < 0 ? target : target.slice(0, mark);
+    this.query = mark < 0 ? "" : target.slice(mark + 1);
+  }
+
+  header(name: string): string | undefined {
+    return headerOf(this.headers, name) ?? (name === "host" ? headerOf(this.headers, ":authority") : undefined);
+  }
+}

@@ -1,0 +1,54 @@
+import {
+  type ClientHttp2Session,
+  type ClientHttp2Stream,
+  connect,
+  constants,
+  type OutgoingHttpHeaders,
+} from "node:http2";
+import type { ConnectionOptions } from "node:tls";
+import { HTTP2_SETTINGS, widenWindow } from "@a2a-es/core/node";
+
+const IDLE_MS = 30_000;
+
+interface Connection {
+  session: ClientHttp2Session;
+  calls: number;
+  established: boolean;
+}
+
+/** One HTTP/2 connection to an origin, made on demand. While idle it keeps no process alive, so it needs no closing. */
+export class Channel {
+  #current: Connection | undefined;
+
+  constructor(
+    private readonly origin: string,
+    private readonly tls?: ConnectionOptions,
+  ) {}
+
+  /** `unsent` says, after a failure, whether the server is certain not to have seen the request. */
+  open(headers: OutgoingHttpHeaders): { stream: ClientHttp2Stream; unsent(): boolean } {
+    if (!this.#current || this.#current.session.closed || this.#current.session.destroyed)
+      this.#current = this.#connect();
+    const connection = this.#current;
+    const stream = connection.session.request(headers);
+    if (connection.calls++ === 0) connection.session.ref();
+    stream.on("close", () => {
+      if (--connection.calls === 0) connection.session.unref();
+    });
+    return { stream, unsent: () => !connection.established || stream.rstCode === constants.NGHTTP2_REFUSED_STREAM };
+  }
+
+  #connect(): Connection {
+    const session = connect(this.origin, { ...this.tls, ...HTTP2_SETTINGS });
+    const connection = { session, calls: 0, established: false };
+    session.on("connect", () => {
+      widenWindow(session);
+      connection.established = true;
+    });
+    // Each open stream reports the failure itself.
+    session.on("error", () => {});
+    session.on("timeout", () => connection.calls === 0 && session.close());
+    session.setTimeout(IDLE_MS);
+    return connection;
+  }
+}

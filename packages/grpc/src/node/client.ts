@@ -1,0 +1,152 @@
+import { type ClientHttp2Stream, constants, type IncomingHttpHeaders } from "node:http2";
+import type { ConnectionOptions } from "node:tls";
+import { A2AError, type A2AService } from "@a2a-es/core";
+import {
+  connectionError,
+  errorFromWire,
+  invalidResponse,
+  MAX_MESSAGE_BYTES,
+  type Operation,
+  type OutgoingCall,
+  ReadError,
+  remoteService,
+} from "@a2a-es/core/binding";
+import { headerOf } from "@a2a-es/core/node";
+import { Channel } from "./channel.js";
+import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
+import { type Frame, FrameReader, frame, inflate } from "./framing.js";
+import { errorFromTrailers } from "./status.js";
+
+export interface GrpcClientOptions {
+  /** `https://host:port`, or `http://host:port` for plain text. */
+  url: string;
+  dialect?: GrpcDialect;
+  tls?: ConnectionOptions;
+  maxMessageBytes?: number;
+}
+
+/** The client half of the gRPC binding. */
+export function grpcClient({
+  url,
+  dialect = GRPC_V1,
+  tls,
+  maxMessageBytes = MAX_MESSAGE_BYTES,
+}: GrpcClientOptions): A2AService {
+  const { origin } = new URL(url);
+  const channel = new Channel(origin, tls);
+  const routes = new Map<Operation, GrpcRoute>(routesOf([dialect]).map((route) => [route.operation, route]));
+  const start = (call: OutgoingCall): GrpcCall =>
+    new GrpcCall({ channel, origin, call, route: routes.get(call.operation) as GrpcRoute, limit: maxMessageBytes });
+  return remoteService(dialect, { unary: (call) => start(call).one(), stream: (call) => start(call).many() });
+}
+
+interface CallSetup {
+  channel: Channel;
+  origin: string;
+  route: GrpcRoute;
+  call: OutgoingCall;
+  limit: number;
+}
+
+class GrpcCall {
+  readonly #stream: ClientHttp2Stream;
+  readonly #unsent: () => boolean;
+  readonly #reader: FrameReader;
+  #headers: IncomingHttpHeaders = {};
+  #trailers: IncomingHttpHeaders | undefined;
+  #failure: unknown;
+
+  constructor(private readonly setup: CallSetup) {
+    const { channel, route, call, limit } = setup;
+    const request = frame(route.codec.request.encode(call.request));
+    const { stream, unsent } = channel.open({
+      ...call.headers,
+      ":method": "POST",
+      ":path": route.path,
+      "content-type": "application/grpc",
+      "grpc-accept-encoding": "gzip",
+      te: "trailers",
+    });
+    this.#stream = stream;
+    this.#unsent = unsent;
+    this.#reader = new FrameReader(limit);
+    stream.on("response", (headers) => {
+      this.#headers = headers;
+      call.onHeaders((name) => headerOf(headers, name));
+      if (!headers["content-type"]?.startsWith("application/grpc")) this.#cancel();
+    });
+    stream.on("trailers", (trailers) => {
+      this.#trailers = trailers;
+    });
+    stream.on("error", (error) => {
+      this.#failure ??= error;
+    });
+    const { signal } = call.context;
+    if (signal) {
+      signal.addEventListener("abort", this.#cancel);
+      stream.on("close", () => signal.removeEventListener("abort", this.#cancel));
+    }
+    stream.end(request);
+  }
+
+  async one(): Promise<unknown> {
+    const frames: Frame[] = [];
+    this.#stream.on("data", (chunk: Buffer) => {
+      try {
+        if (!this.#failure && frames.push(...this.#reader.push(chunk)) > 1)
+          throw invalidResponse("more than one message");
+      } catch (error) {
+        this.#failure = error;
+        this.#cancel();
+      }
+    });
+    await new Promise((resolve) => this.#stream.on("close", resolve));
+    this.#checkStatus();
+    if (!frames[0]) throw invalidResponse("the call succeeded without a message");
+    return this.#decode(frames[0]);
+  }
+
+  async *many(): AsyncIterable<unknown> {
+    try {
+      for await (const chunk of this.#stream.iterator({ destroyOnReturn: false })) {
+        for (const each of this.#reader.push(chunk)) yield this.#decode(each);
+      }
+    } catch (error) {
+      if (error instanceof ReadError) throw error;
+      this.#failure ??= error;
+    } finally {
+      this.#cancel();
+    }
+    this.#checkStatus();
+  }
+
+  readonly #cancel = (): void => {
+    this.#stream.close(constants.NGHTTP2_CANCEL);
+    this.#stream.destroy();
+  };
+
+  #decode({ compressed, bytes }: Frame): unknown {
+    const { route, limit } = this.setup;
+    if (!compressed) return route.codec.response.decode(bytes);
+    return inflate(bytes, headerOf(this.#headers, "grpc-encoding"), limit).then(route.codec.response.decode);
+  }
+
+  #checkStatus(): void {
+    const header = (name: string): string | undefined =>
+      headerOf(this.#trailers ?? {}, name) ?? headerOf(this.#headers, name);
+    const status = header("grpc-status");
+    const http = Number(this.#headers[":status"] ?? 200);
+    if (status !== undefined && status !== "0") throw errorFromTrailers(header);
+    if (http !== 200) throw errorFromWire({ http, header, message: `The agent answered HTTP ${http} to a gRPC call` });
+    if (this.#failure instanceof A2AError) {
+      throw this.#failure.code === "INVALID_REQUEST" ? invalidResponse(this.#failure.message) : this.#failure;
+    }
+    if (status === undefined || this.#reader.partial) {
+      throw connectionError(
+        this.setup.origin,
+        this.#failure ?? new Error("the call ended without a gRPC status"),
+        this.#unsent(),
+      );
+    }
+  }
+}

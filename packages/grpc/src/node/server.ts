@@ -1,0 +1,158 @@
+// Plain gRPC, framed directly on node:http2.
+import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from "node:http2";
+import { A2AError } from "@a2a-es/core";
+import { type Endpoint, IncomingCall, invoke, publicError, quoted, replyHeaders } from "@a2a-es/core/binding";
+import { NodeRequestHead, PacedWriter } from "@a2a-es/core/node";
+import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
+import { type Frame, FrameReader, frame, inflate, malformed } from "./framing.js";
+import { errorTrailers } from "./status.js";
+
+const OK = { "grpc-status": "0" };
+const TIMEOUT_UNITS: Record<string, number> = { H: 3_600_000, M: 60_000, S: 1000, m: 1, u: 1e-3, n: 1e-6 };
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export function isGrpc(contentType: string | undefined): boolean {
+  return contentType === "application/grpc" || contentType === "application/grpc+proto";
+}
+
+/** The server half of the gRPC binding (section 10): a listener for an HTTP/2 server's `stream` event. */
+export function grpcHandler(
+  endpoint: Endpoint,
+  dialects: readonly GrpcDialect[] = [GRPC_V1],
+): (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => void {
+  const routes = new Map(routesOf(dialects).map((route) => [route.path, route]));
+  return (stream, headers) => {
+    const head = new NodeRequestHead(headers[":method"] ?? "", headers[":path"] ?? "", headers);
+    void new GrpcExchange(endpoint, stream, head).run(head.method === "POST" ? routes.get(head.path) : undefined);
+  };
+}
+
+class GrpcExchange {
+  readonly #call: IncomingCall;
+  #finished = false;
+  #trailers: OutgoingHttpHeaders = OK;
+  #writer: PacedWriter<Buffer> | undefined;
+  #deadline: NodeJS.Timeout | undefined;
+
+  constructor(
+    private readonly endpoint: Endpoint,
+    private readonly stream: ServerHttp2Stream,
+    private readonly head: NodeRequestHead,
+  ) {
+    this.#call = new IncomingCall(head);
+    // A reset by the caller is reported as an error, and then as a close.
+    stream.on("error", () => {});
+    stream.on("close", () => this.#stop());
+  }
+
+  async run(route: GrpcRoute | undefined): Promise<void> {
+    const { endpoint, head } = this;
+    try {
+      if (!route) throw new A2AError("METHOD_NOT_FOUND", `There is no method ${quoted(head.path)}`);
+      const { operation, codec } = route;
+      this.#startDeadline();
+      await endpoint.admit(this.#call);
+      const { compressed, bytes } = await this.#readRequest();
+      const message = compressed ? await inflate(bytes, head.header("grpc-encoding"), endpoint.maxMessageBytes) : bytes;
+      if (this.#finished) return;
+      const result = await invoke(endpoint, route, () => codec.request.decode(message), this.#call);
+      const encode = (value: unknown): Buffer => frame(codec.response.encode(operation.writeResponse(value)));
+      if (operation.streaming) await this.#writeStream(route, result as AsyncIterable<unknown>, encode);
+      else this.#writeUnary(route, encode(result));
+    } catch (error) {
+      this.#finish(publicError(endpoint, error, this.#call));
+    }
+  }
+
+  get #gone(): boolean {
+    return this.#finished || this.stream.closed || this.stream.destroyed;
+  }
+
+  #startDeadline(): void {
+    const timeout = this.head.header("grpc-timeout");
+    if (timeout === undefined) return;
+    const [, amount, unit = ""] = /^(\d{1,8})([HMSmun])$/.exec(timeout) ?? [];
+    if (!amount) throw malformed(`grpc-timeout is ${quoted(timeout)}`);
+    const delay = Number(amount) * (TIMEOUT_UNITS[unit] as number);
+    if (delay > LONGEST_TIMER) return;
+    this.#deadline = setTimeout(() => {
+      this.#finish(new A2AError("DEADLINE_EXCEEDED", "The call's deadline has passed"));
+      this.head.abort();
+    }, delay);
+  }
+
+  #readRequest(): Promise<Frame> {
+    return new Promise((resolve, reject) => {
+      const reader = new FrameReader(this.endpoint.maxMessageBytes);
+      let request: Frame | undefined;
+      const onData = (chunk: Buffer): void => {
+        try {
+          for (const each of reader.push(chunk)) {
+            if (request) throw malformed("more than one request message");
+            request = each;
+          }
+        } catch (error) {
+          this.stream.off("data", onData);
+          reject(error);
+        }
+      };
+      this.stream.on("data", onData);
+      this.stream.on("end", () => {
+        if (request && !reader.partial) resolve(request);
+        else reject(malformed("the request ended before its message did"));
+        request = undefined;
+      });
+    });
+  }
+
+  #respond({ dialect }: GrpcRoute): void {
+    const headers = replyHeaders(this.#call, dialect, { "content-type": "application/grpc" });
+    this.stream.respond(headers, { waitForTrailers: true, sendDate: false } as { waitForTrailers: true });
+    this.stream.on("wantTrailers", () => this.stream.sendTrailers(this.#trailers));
+  }
+
+  #writeUnary(route: GrpcRoute, response: Buffer): void {
+    if (this.#gone) return;
+    this.#respond(route);
+    this.#finished = true;
+    this.stream.end(response);
+  }
+
+  async #writeStream(
+    route: GrpcRoute,
+    events: AsyncIterable<unknown>,
+    encode: (event: unknown) => Buffer,
+  ): Promise<void> {
+    for await (const event of events) {
+      if (this.#gone) return;
+      if (!this.#writer) {
+        this.#respond(route);
+        this.#writer = new PacedWriter<Buffer>(this.stream, Buffer.concat);
+      }
+      const behind = this.#writer.write(encode(event));
+      if (behind) await behind;
+    }
+    this.#finish();
+  }
+
+  #finish(error?: A2AError): void {
+    const { stream } = this;
+    if (this.#gone) return;
+    this.#finished = true;
+    if (error) this.#trailers = errorTrailers(error);
+    if (this.#writer) {
+      stream.end(this.#writer.take());
+      return;
+    }
+    const headers = { "content-type": "application/grpc", "grpc-accept-encoding": "identity,gzip", ...this.#trailers };
+    stream.respond(headers, { endStream: true });
+    // Tells a caller that is still uploading to stop, once the answer is on its way.
+    if (!stream.readableEnded) setImmediate(() => stream.close());
+  }
+
+  #stop(): void {
+    clearTimeout(this.#deadline);
+    if (!this.#finished) this.head.abort();
+    this.#finished = true;
+  }
+}

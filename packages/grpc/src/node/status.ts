@@ -1,0 +1,66 @@
+// An A2AError as a gRPC status with its google.rpc.Status details (section 10.6), and back.
+import type { A2AError, ErrorDetail, JsonObject } from "@a2a-es/core";
+import { detailsOf, ERRORS, errorFromWire, errorHeaders, GRPC_STATUSES } from "@a2a-es/core/binding";
+import { file_google_rpc_error_details, type Status, StatusSchema } from "@a2a-es/proto/rpc";
+import { create, createRegistry, fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
+import { type Any, AnySchema, anyPack, StructSchema } from "@bufbuild/protobuf/wkt";
+
+export const DETAILS_HEADER = "grpc-status-details-bin";
+
+const registry = createRegistry(file_google_rpc_error_details, StructSchema);
+
+/** Peers refuse trailers above 8 KiB, and the message is in them twice. */
+const MAX_MESSAGE_LENGTH = 512;
+
+export function statusOf(error: A2AError): Status {
+  return create(StatusSchema, {
+    code: GRPC_STATUSES.indexOf(ERRORS[error.code].grpc),
+    // The round trip through UTF-8 mends a surrogate pair that the cut has split.
+    message: Buffer.from(error.message.slice(0, MAX_MESSAGE_LENGTH)).toString(),
+    details: detailsOf(error).map(pack),
+  });
+}
+
+/** A detail whose type is not one of google.rpc's has no known binary form, so it travels as a Struct. */
+function pack(detail: ErrorDetail): Any {
+  try {
+    return fromJson(AnySchema, detail, { registry });
+  } catch {
+    return anyPack(StructSchema, fromJson(StructSchema, detail));
+  }
+}
+
+function unpack(any: Any): JsonObject {
+  if (!registry.getMessage(any.typeUrl.slice(any.typeUrl.lastIndexOf("/") + 1))) return { "@type": any.typeUrl };
+  const json = toJson(AnySchema, any, { registry }) as JsonObject;
+  return any.typeUrl.endsWith(StructSchema.typeName) ? { "@type": any.typeUrl, ...(json.value as JsonObject) } : json;
+}
+
+export function statusBytes(status: Status): Buffer {
+  return Buffer.from(toBinary(StatusSchema, status));
+}
+
+export function errorTrailers(error: A2AError): Record<string, string> {
+  const status = statusOf(error);
+  return {
+    "grpc-status": String(status.code),
+    // Spaces are legal as they are, and keep the message readable in a capture.
+    "grpc-message": encodeURIComponent(status.message).replaceAll("%20", " "),
+    [DETAILS_HEADER]: statusBytes(status).toString("base64").replace(/=+$/, ""),
+    ...errorHeaders(error),
+  };
+}
+
+export function errorFromTrailers(header: (name: string) => string | undefined): A2AError {
+  const name = GRPC_STATUSES[Number(header("grpc-status"))];
+  // A call that the other side dropped is one that it could not serve.
+  const wire = { grpc: name === "CANCELLED" ? "UNAVAILABLE" : name, message: header("grpc-message"), header };
+  try {
+    wire.message = decodeURIComponent(wire.message ?? "");
+    const { details } = fromBinary(StatusSchema, Buffer.from(header(DETAILS_HEADER) ?? "", "base64"));
+    return errorFromWire({ ...wire, details: details.map(unpack) });
+  } catch {
+    // The gRPC specification says that an undecodable message must not hide the status.
+    return errorFromWire(wire);
+  }
+}

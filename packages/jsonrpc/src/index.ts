@@ -1,0 +1,2 @@
+export { jsonRpcClient } from "./client.js";
+export { jsonRpcHandler } from "./server.js";

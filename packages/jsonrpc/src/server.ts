@@ -1,0 +1,121 @@
+import { A2AError } from "@a2a-es/core";
+import {
+  checkVersion,
+  type Dialect,
+  detailsOf,
+  type Endpoint,
+  ERRORS,
+  errorHeaders,
+  type HttpRequest,
+  type HttpResponse,
+  httpStatusOf,
+  type IncomingCall,
+  invoke,
+  isObject,
+  parseJson,
+  publicError,
+  quoted,
+  type Route,
+  readJsonText,
+  replyHeaders,
+} from "@a2a-es/core/binding";
+import { eventStream } from "@a2a-es/sse";
+
+/** These mean something to proxies and HTTP clients, so they keep their status. Other errors travel in a 200. */
+const HTTP_LEVEL = new Set([401, 403, 405, 413, 415, 429, 503]);
+
+/** The server half of the JSON-RPC binding (section 9). */
+export function jsonRpcHandler(
+  endpoint: Endpoint,
+  dialects: readonly Dialect[],
+): (request: HttpRequest, call: IncomingCall) => Promise<HttpResponse> {
+  const routes = new Map<string, Route>();
+  for (const dialect of dialects) {
+    for (const operation of dialect.operations) routes.set(operation.name, { dialect, operation });
+  }
+
+  return async (request, call) => {
+    // The id as JSON text; undefined for a notification.
+    let id: string | undefined = "null";
+    try {
+      await endpoint.admit(call);
+      const text = await readJsonText(request, endpoint.maxMessageBytes);
+      const envelope = asEnvelope(parseJson(text));
+      id = idText(envelope.id, text) ?? id;
+      const { method, params } = checkEnvelope(envelope);
+      if (envelope.id === undefined) id = undefined;
+
+      const route = routes.get(method);
+      if (!route) {
+        checkVersion(endpoint, request);
+        throw new A2AError("METHOD_NOT_FOUND", `There is no method ${quoted(method)}`);
+      }
+      const { dialect, operation } = route;
+      const result = await invoke(endpoint, route, () => params ?? {}, call);
+      if (id === undefined) return await acknowledge(route, result);
+
+      const prefix = `{"jsonrpc":"2.0","id":${id},"result":`;
+      const data = (value: unknown): string => `${prefix}${JSON.stringify(operation.writeResponse(value))}}`;
+      const response = operation.streaming
+        ? await eventStream(result as AsyncIterable<unknown>, {
+            endpoint,
+            call,
+            data,
+            errorData: (error) => errorText(error, id),
+          })
+        : { status: 200, headers: { "content-type": "application/json" }, body: data(result) };
+      replyHeaders(call, dialect, response.headers);
+      return response;
+    } catch (thrown) {
+      const error = publicError(endpoint, thrown, call);
+      const status = httpStatusOf(error);
+      return {
+        // A notification has no response to carry its failure, so HTTP must.
+        status: HTTP_LEVEL.has(status) || id === undefined ? status : 200,
+        headers: { "content-type": "application/json", ...errorHeaders(error) },
+        body: errorText(error, id),
+      };
+    }
+  };
+}
+
+function invalid(problem: string): A2AError {
+  return new A2AError("INVALID_REQUEST", problem);
+}
+
+function asEnvelope(json: unknown): Record<string, unknown> {
+  if (isObject(json)) return json;
+  throw invalid(
+    Array.isArray(json)
+      ? "Batches are not supported: send one request at a time"
+      : "Expected a JSON-RPC request object",
+  );
+}
+
+function checkEnvelope({ jsonrpc, method, params }: Record<string, unknown>): { method: string; params: unknown } {
+  if (jsonrpc !== "2.0") throw invalid('jsonrpc: expected "2.0"');
+  if (typeof method !== "string") throw invalid("method: expected a string");
+  return { method, params };
+}
+
+function idText(id: unknown, request: string): string | undefined {
+  if (id === undefined) return undefined;
+  if (id === null || typeof id === "string" || Number.isSafeInteger(id)) return JSON.stringify(id);
+  if (typeof id !== "number") throw invalid("id: expected a string, a number or null");
+  // A double may have lost digits of it, such as a 64-bit id's, so it is echoed as it was written.
+  for (const [, digits] of request.matchAll(/"id"\s*:\s*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/g)) {
+    if (Number(digits) === id) return digits;
+  }
+  return JSON.stringify(id);
+}
+
+/** A notification is carried out and gets no JSON-RPC response. A streaming one goes as far as its first event. */
+async function acknowledge({ operation }: Route, result: unknown): Promise<HttpResponse> {
+  if (operation.streaming) for await (const _ of result as AsyncIterable<unknown>) break;
+  return { status: 204, headers: {} };
+}
+
+function errorText(error: A2AError, id = "null"): string {
+  const body = { code: ERRORS[error.code].jsonRpc, message: error.message, data: detailsOf(error) };
+  return `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify(body)}}`;
+}

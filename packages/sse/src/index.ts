@@ -1,0 +1,2 @@
+export { isEventStream, readEvents } from "./read.js";
+export { type EventStreamOptions, eventStream } from "./write.js";
