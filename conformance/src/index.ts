@@ -1,0 +1,1 @@
+export { referenceAgent } from "./reference-agent/index.js";

@@ -1,0 +1,3 @@
+import { Command } from "commander";
+
+export const conformance = new Command("conformance").description("test an A2A server");

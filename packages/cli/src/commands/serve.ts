@@ -1,0 +1,13 @@
+import { Command } from "commander";
+import { repeatable, wholeNumber } from "../options.js";
+
+export const serve = new Command("serve")
+  .description("serve an agent on JSON-RPC, REST and gRPC")
+  .argument("[module]", "a module whose default export is an agent (default: the reference agent)")
+  .option("--port <number>", "the port; 0 picks a free one", wholeNumber(65535), 3000)
+  .option("--host <address>", "the address to listen on", "127.0.0.1")
+  .option("--public-url <url>", "the URL that callers use, when it is not the address listened on")
+  .option("--store <store>", "where tasks are kept: memory", "memory")
+  .option("--bearer <name=token>", "require a bearer token, one per principal", repeatable)
+  .option("--tenant <name>", "also serve the agent as this tenant", repeatable)
+  .action(async (module, flags) => (await import("../actions/serve.js")).serveAgent(module, flags));

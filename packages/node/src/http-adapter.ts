@@ -1,0 +1,65 @@
+// Feeds a server straight from node:http or from node:http2's compatibility API.
+import type { IncomingMessage, ServerResponse } from "node:http";
+import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
+import type { Writable } from "node:stream";
+import { A2AError } from "@a2a-es/core";
+import type { HttpRequest, HttpResponse, StreamBody } from "@a2a-es/core/binding";
+import { NodeRequestHead, PacedWriter, readBody } from "@a2a-es/core/node";
+
+export type NodeRequest = IncomingMessage | Http2ServerRequest;
+export type NodeResponse = ServerResponse | Http2ServerResponse;
+
+/** How long a refused upload is still read and thrown away, so that its sender gets to see the refusal. */
+const LINGER_MS = 5000;
+
+export class Exchange extends NodeRequestHead implements HttpRequest {
+  #answered = false;
+
+  constructor(
+    private readonly request: NodeRequest,
+    private readonly response: NodeResponse,
+  ) {
+    super(request.method ?? "", request.url ?? "", request.headers);
+    response.on("close", () => this.#answered || this.abort());
+  }
+
+  body(limit: number): Promise<Uint8Array> {
+    return readBody(this.request, this.request.headers["content-length"], limit).catch((error) => {
+      throw error instanceof A2AError
+        ? error
+        : new A2AError("INVALID_REQUEST", "The request ended before its body did");
+    });
+  }
+
+  send({ status, headers, body }: HttpResponse): void {
+    const response = this.response as ServerResponse;
+    if (typeof body === "string") headers["content-length"] = String(Buffer.byteLength(body));
+    response.writeHead(status, headers);
+    if (typeof body === "function") {
+      void this.#stream(body, response);
+      return;
+    }
+    this.#answered = true;
+    response.end(body);
+    if (status >= 400 && !this.request.complete) this.#discardUpload();
+  }
+
+  async #stream(body: StreamBody, response: Writable): Promise<void> {
+    const writer = new PacedWriter<string>(response, (pieces) => pieces.join(""));
+    try {
+      // A caller that left while the stream was being prepared is not noticed by the writer.
+      await body((text) => (this.aborted ? Promise.reject(this.signal.reason) : writer.write(text)));
+      this.#answered = true;
+      response.end(writer.take());
+    } catch {
+      response.destroy();
+    }
+  }
+
+  #discardUpload(): void {
+    const { request } = this;
+    request.resume();
+    const timer = setTimeout(() => request.complete || request.destroy(), LINGER_MS).unref();
+    request.on("close", () => clearTimeout(timer));
+  }
+}

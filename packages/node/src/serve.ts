@@ -1,0 +1,85 @@
+import { Http2ServerRequest, Http2ServerResponse } from "node:http2";
+import type { AddressInfo } from "node:net";
+import { hostname } from "node:os";
+import type { TlsOptions } from "node:tls";
+import type { AgentCard } from "@a2a-es/core";
+import { GRPC_V1, grpcHandler, isGrpc } from "@a2a-es/grpc/node";
+import { type AgentServer, createServer, type Servable, type ServerOptions } from "@a2a-es/server";
+import { OnePort } from "./one-port.js";
+import { requestListener } from "./request-listener.js";
+
+export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAddress"> {
+  /** Default 0, which picks a free one. */
+  port?: number;
+  /** Default `127.0.0.1`: other machines cannot connect until you say so. */
+  host?: string;
+  /** The URL that callers reach the agent at, such as a proxy's. Default: the address that it listens on. */
+  publicUrl?: string;
+  /** The `host:port` that callers reach gRPC at. Default: that of `publicUrl`. False leaves gRPC out of the card. */
+  grpcAddress?: string | false;
+  /** At least `key` and `cert`. */
+  tls?: TlsOptions;
+}
+
+export interface RunningServer {
+  /** Where it listens, such as `http://127.0.0.1:3000`. */
+  readonly url: string;
+  readonly port: number;
+  readonly card: AgentCard;
+  /** Stops accepting, gives calls and running tasks `graceMs` (default 10 s) to finish, and fails the tasks that do not. */
+  close(options?: { graceMs?: number }): Promise<void>;
+}
+
+/**
+ * Serves an agent on one port: its card, JSON-RPC, REST, gRPC, gRPC-Web and Connect.
+ *
+ * ```ts
+ * const { url } = await serve(hello, { port: 3000, store: memoryStore() });
+ * ```
+ */
+export async function serve(servable: Servable, options: ServeOptions = {}): Promise<RunningServer> {
+  const { port = 0, host = "127.0.0.1", tls, keepAliveMs = 15_000 } = options;
+  const listener = new OnePort({ tls, keepAliveMs });
+  const address = await listener.listen(port, host);
+  const url = `${tls ? "https" : "http"}://${reachableHost(host, address)}:${address.port}`;
+  const publicUrl = options.publicUrl ?? url;
+
+  let server: AgentServer;
+  try {
+    const grpcAddress = options.grpcAddress ?? (URL.canParse(publicUrl) && hostAndPort(new URL(publicUrl)));
+    server = createServer(servable, { ...options, publicUrl, grpcAddress: grpcAddress || undefined, keepAliveMs });
+  } catch (error) {
+    await listener.close(Promise.resolve(), 0);
+    throw error;
+  }
+
+  const dialects = [GRPC_V1];
+  const onRequest = requestListener(server, dialects);
+  const onGrpc = grpcHandler(server.endpoint, dialects);
+  listener.http1.on("request", onRequest);
+  listener.http2.on("stream", (stream, headers, _flags, rawHeaders?: string[]) => {
+    if (isGrpc(headers["content-type"])) onGrpc(stream, headers);
+    else onRequest(new Http2ServerRequest(stream, headers, {}, rawHeaders ?? []), new Http2ServerResponse(stream));
+  });
+
+  let closed: Promise<void> | undefined;
+  return {
+    url,
+    port: address.port,
+    card: server.card,
+    close({ graceMs = 10_000 } = {}) {
+      closed ??= listener.close(server.close({ graceMs }), graceMs);
+      return closed;
+    },
+  };
+}
+
+/** A wildcard address cannot be connected to, so the machine's name stands in for it. */
+function reachableHost(host: string, { address }: AddressInfo): string {
+  if (address === "0.0.0.0" || address === "::") return hostname();
+  return host.includes(":") ? `[${host}]` : host;
+}
+
+function hostAndPort({ hostname, port, protocol }: URL): string {
+  return `${hostname}:${port || (protocol === "https:" ? 443 : 80)}`;
+}

@@ -1,0 +1,92 @@
+import type {
+  AgentCard,
+  AgentExtension,
+  AgentSkill,
+  Content,
+  JsonObject,
+  Message,
+  Principal,
+  Task,
+} from "@a2a-es/core";
+import type { Output } from "./outputs.js";
+
+/** What a handler is given: one message to act on. */
+export interface Turn {
+  /** The message's text parts, joined by line breaks. */
+  readonly text: string;
+  readonly message: Message;
+  /** The paused task that the message continues, with the message last in its history. Absent for new work. */
+  readonly task: Task | undefined;
+  /** The id of the task, or the id that it will have. */
+  readonly taskId: string;
+  readonly contextId: string;
+  /** Aborts when the task is canceled or the server stops; before there is a task, also when the caller goes away. */
+  readonly signal: AbortSignal;
+  readonly principal: Principal | undefined;
+  readonly tenant: string | undefined;
+  /** URIs of the agent's extensions that the caller asked for. */
+  readonly extensions: readonly string[];
+  /** Media types that the caller can use. Empty when it did not say. */
+  readonly acceptedOutputModes: readonly string[];
+  /** The request's metadata, as opposed to the message's. */
+  readonly metadata: JsonObject | undefined;
+  /**
+   * Waits for the caller's next message to this task without ending the turn. A running task takes messages only while
+   * its agent is waiting here.
+   */
+  readonly receive: () => Promise<Message>;
+}
+
+/** A task's outputs. A value that the generator returns counts as its last. */
+// biome-ignore lint/suspicious/noConfusingVoidType: a generator with no return statement returns void
+export type Outputs = AsyncIterable<Output, Output | void, undefined>;
+
+/**
+ * An async iterable runs a task: returning completes it, unless its last status paused it, and throwing fails it. Any
+ * other value is a direct reply.
+ */
+export type Handler = (turn: Turn) => Outputs | Content | Promise<Outputs | Content>;
+
+/** A skill may leave out what the card requires but nobody needs to invent. */
+export type Skill = Pick<AgentSkill, "id"> & Partial<AgentSkill>;
+
+/** What an agent says about itself. The server adds the rest of the card from what it really serves. */
+export interface AgentProfile
+  extends Pick<AgentCard, "name" | "description" | "provider" | "documentationUrl" | "iconUrl"> {
+  /** Default `1.0.0`. */
+  version?: string;
+  skills?: Skill[];
+  /** Media types accepted, such as `image/*`; a message with any other is refused. Default: all. */
+  inputModes?: string[];
+  /** Media types produced. Default: all. */
+  outputModes?: string[];
+  extensions?: AgentExtension[];
+  /** False refuses the streaming operations. */
+  streaming?: boolean;
+  /** What an authenticated caller's card has in place of the public one's. Offered only when the server authenticates. */
+  extendedCard?:
+    | ExtendedProfile
+    | ((principal: Principal) => ExtendedProfile | undefined | Promise<ExtendedProfile | undefined>);
+}
+
+export type ExtendedProfile = Partial<
+  Pick<AgentProfile, "description" | "skills" | "provider" | "documentationUrl" | "iconUrl">
+>;
+
+export interface Agent {
+  readonly profile: AgentProfile;
+  readonly handler: Handler;
+}
+
+/**
+ * Defines an agent.
+ *
+ * ```ts
+ * const hello = agent({ name: "Hello", description: "Greets you" }, async function* ({ text }) {
+ *   yield `Hello, ${text}`;
+ * });
+ * ```
+ */
+export function agent(profile: AgentProfile, handler: Handler): Agent {
+  return { profile, handler };
+}

@@ -1,0 +1,65 @@
+// Holds each call to what the agent's card declares (section 3.3.4).
+import { A2AError, type AgentCard, type CallContext, type Part, type SendMessageRequest } from "@a2a-es/core";
+import { essenceOf, type Operation, quoted } from "@a2a-es/core/binding";
+
+export function checkAgainstCard(card: AgentCard, operation: Operation, request: unknown, context: CallContext): void {
+  const { streaming, pushNotifications, extendedAgentCard } = card.capabilities;
+  const { message, configuration } = request as Partial<SendMessageRequest>;
+  if (operation.streaming && !streaming) throw new A2AError("UNSUPPORTED_OPERATION", "This agent does not stream");
+  if (
+    !pushNotifications &&
+    (configuration?.taskPushNotificationConfig || operation.method.includes("PushNotification"))
+  ) {
+    throw new A2AError("PUSH_NOTIFICATION_NOT_SUPPORTED", "This agent does not send push notifications");
+  }
+  if (operation.method === "getExtendedAgentCard" && !extendedAgentCard) {
+    throw new A2AError("UNSUPPORTED_OPERATION", "This agent has no extended card");
+  }
+  if (card.capabilities.extensions) activateExtensions(card, context);
+  if (message) checkMediaTypes(card, message.parts);
+}
+
+function activateExtensions({ capabilities }: AgentCard, { extensions: asked = [], reply }: CallContext): void {
+  const declared = capabilities.extensions ?? [];
+  const lacking = declared.filter(({ uri = "", required }) => required && !asked.includes(uri)).map(({ uri }) => uri);
+  if (lacking.length > 0) {
+    throw new A2AError(
+      "EXTENSION_SUPPORT_REQUIRED",
+      `This agent requires the header A2A-Extensions: ${lacking.join(",")}`,
+    );
+  }
+  if (reply) reply.extensions = declared.flatMap(({ uri = "" }) => (asked.includes(uri) ? uri : []));
+}
+
+const acceptedByCard = new WeakMap<AgentCard, Set<string>>();
+
+/** A message does not say which skill it is for, so whatever any skill accepts is accepted. */
+function acceptedBy(card: AgentCard): Set<string> {
+  let accepted = acceptedByCard.get(card);
+  if (!accepted) {
+    accepted = new Set(
+      [...card.defaultInputModes, ...card.skills.flatMap((skill) => skill.inputModes ?? [])].map(essenceOf),
+    );
+    acceptedByCard.set(card, accepted);
+  }
+  return accepted;
+}
+
+function checkMediaTypes(card: AgentCard, parts: Part[]): void {
+  const accepted = acceptedBy(card);
+  if (accepted.size === 0 || accepted.has("*/*")) return;
+  for (const [index, part] of parts.entries()) {
+    const type = mediaTypeOf(part);
+    const [family] = type.split("/");
+    // Some cards in the field list a bare `text`.
+    if (accepted.has(type) || accepted.has(`${family}/*`) || accepted.has(family as string)) continue;
+    const problem = `message.parts[${index}] is ${quoted(type)}, and this agent accepts ${[...accepted].join(", ")}`;
+    throw new A2AError("CONTENT_TYPE_NOT_SUPPORTED", problem);
+  }
+}
+
+function mediaTypeOf(part: Part): string {
+  if (part.mediaType) return essenceOf(part.mediaType);
+  if (part.text !== undefined) return "text/plain";
+  return part.data !== undefined ? "application/json" : "application/octet-stream";
+}

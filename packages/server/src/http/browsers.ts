@@ -1,0 +1,47 @@
+// What web pages may do. By default nothing: a page must not drive an agent just because its visitor can reach it.
+import { A2AError, type RequestHead } from "@a2a-es/core";
+import type { HttpResponse } from "@a2a-es/core/binding";
+
+export interface CorsOptions {
+  /** Such as `https://app.example`, or `*` for every page. */
+  origins: readonly string[] | "*";
+}
+
+const EXPOSED =
+  "A2A-Extensions, X-A2A-Extensions, ETag, Retry-After, WWW-Authenticate, Grpc-Status, Grpc-Message, Grpc-Status-Details-Bin";
+
+export function corsHeaders(request: RequestHead, cors: CorsOptions | undefined): Record<string, string> | undefined {
+  const origin = request.header("origin");
+  if (!origin || !cors || (cors.origins !== "*" && !cors.origins.includes(origin))) return undefined;
+  return {
+    "access-control-allow-origin": origin,
+    "access-control-expose-headers": EXPOSED,
+    vary: "A2A-Version, Origin",
+  };
+}
+
+/** It allows nothing by itself: a browser goes on only if `corsHeaders` has added its origin. */
+export function preflight(request: RequestHead): HttpResponse {
+  const headers = {
+    "access-control-allow-methods": "GET, POST, DELETE",
+    "access-control-allow-headers": request.header("access-control-request-headers") ?? "",
+    "access-control-max-age": "7200",
+  };
+  return { status: 204, headers };
+}
+
+/**
+ * A page whose own name has been pointed at this server (DNS rebinding) counts as the same origin, so CORS never sees
+ * it. It gives itself away by a name that is not the agent's.
+ */
+export function rebindingError(request: RequestHead, ownHostname: string): A2AError | undefined {
+  const origin = request.header("origin") ?? "";
+  if (!URL.canParse(origin)) return undefined;
+  const { host, hostname } = new URL(origin);
+  const cannotBeRebound = hostname === "localhost" || /^[\d.]+$|^\[/.test(hostname);
+  if (host !== request.header("host") || hostname === ownHostname || cannotBeRebound) return undefined;
+  return new A2AError(
+    "PERMISSION_DENIED",
+    `This agent is not published at ${hostname}. If it should be, set its publicUrl`,
+  );
+}

@@ -1,0 +1,31 @@
+// The card over HTTP, cacheable as section 8.6 asks.
+import type { AgentCard, RequestHead } from "@a2a-es/core";
+import { type HttpResponse, headerList } from "@a2a-es/core/binding";
+import { methodNotAllowed } from "@a2a-es/rest";
+
+interface Rendition {
+  body: string;
+  etag: string;
+}
+
+const renditions = new WeakMap<AgentCard, Promise<Rendition>>();
+
+async function render(card: unknown): Promise<Rendition> {
+  const body = JSON.stringify(card);
+  const digest = new DataView(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(body)));
+  return { body, etag: `"${digest.getBigUint64(0).toString(36)}"` };
+}
+
+export async function cardResponse(request: RequestHead, card: AgentCard): Promise<HttpResponse> {
+  if (request.method !== "GET" && request.method !== "HEAD") return methodNotAllowed(request, ["GET", "HEAD"]);
+  const rendition = renditions.get(card) ?? render(card);
+  renditions.set(card, rendition);
+  const { body, etag } = await rendition;
+  const headers = { etag, "cache-control": "public, max-age=300", vary: "A2A-Version, Origin" };
+  const unchanged = headerList(request.header("if-none-match"))?.some(
+    (tag) => tag === "*" || tag.replace(/^W\//, "") === etag,
+  );
+  return unchanged
+    ? { status: 304, headers }
+    : { status: 200, headers: { ...headers, "content-type": "application/json" }, body };
+}

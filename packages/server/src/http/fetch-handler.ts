@@ -1,0 +1,68 @@
+// The adapter for hosts that speak Request and Response.
+import { type HttpRequest, type HttpResponse, LazyAbort, readWebBody, type StreamBody } from "@a2a-es/core/binding";
+import { notFound } from "./router.js";
+
+const BUFFERED_BYTES = 64 * 1024;
+
+class FetchRequest extends LazyAbort implements HttpRequest {
+  readonly method: string;
+  readonly path: string;
+  readonly query: string;
+
+  constructor(private readonly source: Request) {
+    super();
+    const { pathname, search } = new URL(source.url);
+    this.method = source.method;
+    this.path = pathname;
+    this.query = search.slice(1);
+    source.signal.addEventListener("abort", () => this.abort());
+  }
+
+  header(name: string): string | undefined {
+    return this.source.headers.get(name) ?? undefined;
+  }
+
+  body(limit: number): Promise<Uint8Array> {
+    return readWebBody(this.source, limit);
+  }
+}
+
+export function fetchHandler(
+  handle: (request: HttpRequest) => Promise<HttpResponse> | undefined,
+): (request: Request) => Promise<Response> {
+  return async (source) => {
+    const request = new FetchRequest(source);
+    const { status, headers, body } = (await handle(request)) ?? notFound(request);
+    return new Response(typeof body === "function" ? readable(body, request) : body, { status, headers });
+  };
+}
+
+function readable(body: StreamBody, request: FetchRequest): ReadableStream<Uint8Array> {
+  const encoder = new TextEncoder();
+  let full: Promise<void> | undefined;
+  let resume: (() => void) | undefined;
+  const release = (): void => {
+    resume?.();
+    full = undefined;
+  };
+  request.signal.addEventListener("abort", release);
+  const source: UnderlyingDefaultSource<Uint8Array> = {
+    start(controller) {
+      const write = (text: string): Promise<void> | undefined => {
+        if (request.aborted) return Promise.reject(new Error("The reader has gone"));
+        controller.enqueue(encoder.encode(text));
+        if ((controller.desiredSize ?? 0) > 0) return undefined;
+        full ??= new Promise((resolve) => {
+          resume = resolve;
+        });
+        return full;
+      };
+      body(write)
+        .then(() => controller.close())
+        .catch((error) => controller.error(error));
+    },
+    pull: release,
+    cancel: () => request.abort(),
+  };
+  return new ReadableStream(source, { highWaterMark: BUFFERED_BYTES, size: (chunk) => chunk.length });
+}

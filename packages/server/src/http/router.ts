@@ -1,0 +1,81 @@
+// Sends each HTTP request to the card, JSON-RPC or REST, which all live under one URL.
+import { A2AError, type RequestHead } from "@a2a-es/core";
+import {
+  type Dialect,
+  type Endpoint,
+  type HttpRequest,
+  type HttpResponse,
+  IncomingCall,
+  quoted,
+} from "@a2a-es/core/binding";
+import { jsonRpcHandler } from "@a2a-es/jsonrpc";
+import { errorResponse, methodNotAllowed, type RestDialect, restHandler } from "@a2a-es/rest";
+import type { Site } from "../site.js";
+import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
+import { cardResponse } from "./card-response.js";
+
+const CARD_PATH = /^(?:\/([^/]+))?\/\.well-known\/agent(?:-card)?\.json$/;
+
+export interface RouterSetup {
+  endpoint: Endpoint;
+  dialects: { jsonRpc: readonly Dialect[]; rest: readonly RestDialect[] };
+  /** The agent's public URL, with no slash at its end. */
+  base: string;
+  cors: CorsOptions | undefined;
+  siteFor(tenant: string | undefined): Site | undefined;
+}
+
+export interface HttpRouter {
+  handle(request: HttpRequest): Promise<HttpResponse> | undefined;
+  corsHeaders(request: RequestHead): Record<string, string> | undefined;
+}
+
+export function httpRouter({ endpoint, dialects, base, cors, siteFor }: RouterSetup): HttpRouter {
+  const jsonRpc = jsonRpcHandler(endpoint, dialects.jsonRpc);
+  const rest = restHandler(endpoint, dialects.rest);
+  const { origin, hostname } = new URL(base);
+  const prefix = base.slice(origin.length);
+
+  /** Some hosts strip the path that they mount an agent under, and some do not. */
+  function relativePath({ path }: HttpRequest): string {
+    return prefix !== "" && (path === prefix || path.startsWith(`${prefix}/`)) ? path.slice(prefix.length) : path;
+  }
+
+  function route(request: HttpRequest): Promise<HttpResponse> | undefined {
+    const path = relativePath(request);
+    if (path === "/" || path === "") {
+      if (request.method === "POST") return jsonRpc(request, new IncomingCall(request));
+      return Promise.resolve(methodNotAllowed(request, ["POST"]));
+    }
+    const card = path.endsWith(".json") && CARD_PATH.exec(path);
+    if (!card) return rest(request, path, new IncomingCall(request));
+    const site = siteFor(card[1] && decodeSegment(card[1]));
+    return site && cardResponse(request, site.card);
+  }
+
+  return {
+    corsHeaders: (request) => corsHeaders(request, cors),
+    handle(request) {
+      if (request.header("origin") === undefined) return route(request);
+      const refusal = rebindingError(request, hostname);
+      if (refusal) return Promise.resolve(errorResponse(request, refusal));
+      const response = cors && request.method === "OPTIONS" ? Promise.resolve(preflight(request)) : route(request);
+      return response?.then((each) => ({ ...each, headers: { ...each.headers, ...corsHeaders(request, cors) } }));
+    },
+  };
+}
+
+/** The answer for a path that is not the agent's, from a host that has nothing else to serve. */
+export function notFound(request: RequestHead): HttpResponse {
+  const message = `Nothing is served at ${quoted(request.path)}. The agent's card is at /.well-known/agent-card.json`;
+  return errorResponse(request, new A2AError("METHOD_NOT_FOUND", message));
+}
+
+/** A segment that is not percent-encoded UTF-8 stands for itself. */
+function decodeSegment(segment: string): string {
+  try {
+    return decodeURIComponent(segment);
+  } catch {
+    return segment;
+  }
+}

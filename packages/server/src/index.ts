@@ -1,0 +1,10 @@
+export { A2AError, bytesOf, data, file, textOf } from "@a2a-es/core";
+export { type Agent, type AgentProfile, agent, type Handler, type Outputs, type Skill, type Turn } from "./agent.js";
+export { type AuthScheme, bearer } from "./auth.js";
+export type { CorsOptions } from "./http/browsers.js";
+export { notFound } from "./http/router.js";
+export { artifact, authRequired, complete, fail, inputRequired, type Output, progress, reject } from "./outputs.js";
+export { type AgentServer, createServer, type ServerOptions } from "./server.js";
+export type { Servable } from "./site.js";
+export { type MemoryStoreOptions, memoryStore } from "./store/memory-store.js";
+export type { TaskStore } from "./store/task-store.js";

@@ -1,0 +1,140 @@
+import type * as a2a from "@a2a-es/core";
+import { A2AError, type A2AService, type CallContext, invalidParams, type TaskView } from "@a2a-es/core";
+import type { Handler } from "../agent.js";
+import { earliestAt } from "./clock.js";
+import { statusChange } from "./events.js";
+import { readPageToken, writePageToken } from "./page-token.js";
+import { type Runtime, scopeOf } from "./runtime.js";
+import { type StartedTask, startTurn } from "./start-turn.js";
+import { outcomeOf, streamTask, subscription } from "./task-streams.js";
+import { addWebhook, checkWebhook, getWebhook, listWebhooks } from "./webhook-configs.js";
+
+const DEFAULT_PAGE_SIZE = 50;
+const MAX_PAGE_SIZE = 100;
+
+export interface AgentServiceSetup {
+  runtime: Runtime;
+  handler: Handler;
+  extendedCard(context: CallContext): Promise<a2a.AgentCard>;
+}
+
+/** The operations of one agent (section 3.1). Requests are canonical, and have passed the endpoint's checks. */
+export class AgentService implements Partial<A2AService> {
+  readonly #runtime: Runtime;
+
+  constructor(private readonly setup: AgentServiceSetup) {
+    this.#runtime = setup.runtime;
+  }
+
+  async sendMessage(request: a2a.SendMessageRequest, context: CallContext = {}): Promise<a2a.SendMessageResponse> {
+    const view = viewOf(request.configuration, "configuration.");
+    const started = await this.#start(request, context);
+    if ("parts" in started) return { message: started };
+    return { task: await outcomeOf(this.#runtime, started, view, request.configuration?.returnImmediately) };
+  }
+
+  sendStreamingMessage(request: a2a.SendMessageRequest, context: CallContext = {}): AsyncIterable<a2a.StreamResponse> {
+    return streamTask(this.#runtime, context, async () => {
+      const view = viewOf(request.configuration, "configuration.");
+      const started = await this.#start(request, context);
+      if ("parts" in started) return { message: started };
+      const { follower, position, folder, opening } = started;
+      return { follower, position, first: { folder, opening, view }, untilPause: true };
+    });
+  }
+
+  subscribeToTask({ id }: a2a.SubscribeToTaskRequest, context: CallContext = {}): AsyncIterable<a2a.StreamResponse> {
+    return streamTask(this.#runtime, context, () => subscription(this.#runtime, id, context));
+  }
+
+  async getTask(request: a2a.GetTaskRequest, context: CallContext = {}): Promise<a2a.Task> {
+    return (await this.#runtime.load(request.id, viewOf(request), context)).task;
+  }
+
+  async listTasks(request: a2a.ListTasksRequest, context: CallContext = {}): Promise<a2a.ListTasksResponse> {
+    const { contextId, status, statusTimestampAfter, pageToken, pageSize = DEFAULT_PAGE_SIZE } = request;
+    if (pageSize < 1 || pageSize > MAX_PAGE_SIZE)
+      throw invalidParams("pageSize", `expected a number from 1 to ${MAX_PAGE_SIZE}`);
+    const query = {
+      ...scopeOf(context),
+      contextId,
+      state: status,
+      since: statusTimestampAfter ? earliestAt(statusTimestampAfter) : undefined,
+      after: pageToken ? readPageToken(pageToken) : undefined,
+      limit: pageSize,
+      view: { ...viewOf(request), artifacts: request.includeArtifacts === true },
+    };
+    // Anonymous callers cannot be told apart, so each sees only the contexts whose ids it knows.
+    if (!context.principal && !contextId) return { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
+    const { tasks, total, more } = await this.#runtime.store.list(query);
+    const last = tasks.at(-1);
+    const nextPageToken = more && last ? writePageToken(last.head) : "";
+    return { tasks: tasks.map(({ task }) => task), nextPageToken, pageSize, totalSize: total };
+  }
+
+  async cancelTask({ id }: a2a.CancelTaskRequest, context: CallContext = {}): Promise<a2a.Task> {
+    const head = await this.#runtime.head(id, context);
+    // This takes the task from its writer, wherever that runs, so nothing can be appended afterwards.
+    await this.#runtime.store.append(id, { ...statusChange(head, "TASK_STATE_CANCELED"), expect: {} });
+    const { task } = await this.#runtime.load(id, {}, context);
+    if (task.status.state === "TASK_STATE_CANCELED") return task;
+    throw new A2AError("TASK_NOT_CANCELABLE", `The task has already ended (${task.status.state})`, {
+      metadata: { taskId: id },
+    });
+  }
+
+  async createTaskPushNotificationConfig(
+    config: a2a.TaskPushNotificationConfig,
+    context: CallContext = {},
+  ): Promise<a2a.TaskPushNotificationConfig> {
+    const { taskId } = config;
+    if (!taskId) throw invalidParams("taskId", "is required: expected a non-empty string");
+    const head = await this.#runtime.head(taskId, context);
+    checkWebhook(config, "");
+    return addWebhook(this.#runtime, { ...config, taskId }, head.length, context);
+  }
+
+  async getTaskPushNotificationConfig(
+    { taskId, id }: a2a.GetTaskPushNotificationConfigRequest,
+    context: CallContext = {},
+  ): Promise<a2a.TaskPushNotificationConfig> {
+    await this.#runtime.head(taskId, context);
+    return getWebhook(this.#runtime, taskId, id);
+  }
+
+  async listTaskPushNotificationConfigs(
+    request: a2a.ListTaskPushNotificationConfigsRequest,
+    context: CallContext = {},
+  ): Promise<a2a.ListTaskPushNotificationConfigsResponse> {
+    await this.#runtime.head(request.taskId, context);
+    return listWebhooks(this.#runtime, request);
+  }
+
+  async deleteTaskPushNotificationConfig(
+    { taskId, id }: a2a.DeleteTaskPushNotificationConfigRequest,
+    context: CallContext = {},
+  ): Promise<a2a.Empty> {
+    await this.#runtime.head(taskId, context);
+    await this.#runtime.store.deleteWebhook(taskId, id);
+    return {};
+  }
+
+  getExtendedAgentCard(_request: a2a.GetExtendedAgentCardRequest, context: CallContext = {}): Promise<a2a.AgentCard> {
+    return this.setup.extendedCard(context);
+  }
+
+  #start(request: a2a.SendMessageRequest, context: CallContext): Promise<StartedTask | a2a.Message> {
+    if (request.message.role !== "ROLE_USER")
+      throw invalidParams("message.role", "expected ROLE_USER in a message to an agent");
+    const webhook = request.configuration?.taskPushNotificationConfig;
+    if (webhook) checkWebhook(webhook, "configuration.taskPushNotificationConfig.");
+    return startTurn({ runtime: this.#runtime, handler: this.setup.handler, request, context });
+  }
+}
+
+function viewOf(source: { historyLength?: number } | undefined, path = ""): TaskView {
+  const historyLength = source?.historyLength;
+  if (historyLength !== undefined && historyLength < 0)
+    throw invalidParams(`${path}historyLength`, "expected zero or more");
+  return { historyLength };
+}

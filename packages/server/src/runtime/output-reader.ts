@@ -1,0 +1,49 @@
+import { messageFields, type Part, type StreamResponse } from "@a2a-es/core";
+import { ReadError, readTaskArtifactUpdateEvent, readTaskStatusUpdateEvent } from "@a2a-es/types";
+import type { ArtifactOutput, Output, StatusOutput } from "../outputs.js";
+import { agentMessage, type Change, newId, statusChange, type TaskIds } from "./events.js";
+
+const NO_CHANGE = {};
+
+/** Turns one turn's outputs into events. It throws a `ReadError` for an output that would not be valid A2A. */
+export class OutputReader {
+  #textArtifactId: string | undefined;
+
+  constructor(private readonly task: TaskIds) {}
+
+  read(output: Output): Change {
+    if (typeof output === "string") return { events: [this.#text(output)], set: NO_CHANGE };
+    if (typeof output !== "object" || output === null)
+      throw new ReadError(`expected text, a part or an event, got ${output}`);
+    if ("statusUpdate" in output) return this.#status(output.statusUpdate);
+    const update = "artifactUpdate" in output ? output.artifactUpdate : wholeArtifact(output);
+    const { id: taskId, contextId } = this.task;
+    const artifact = { ...update.artifact, artifactId: update.artifact?.artifactId ?? newId() };
+    const { append, lastChunk, metadata } = update;
+    const artifactUpdate = readTaskArtifactUpdateEvent({ taskId, contextId, artifact, append, lastChunk, metadata });
+    return { events: [{ artifactUpdate }], set: NO_CHANGE };
+  }
+
+  #text(text: string): StreamResponse {
+    const { id: taskId, contextId } = this.task;
+    const append = this.#textArtifactId !== undefined;
+    this.#textArtifactId ??= newId();
+    const artifact = { artifactId: this.#textArtifactId, parts: [{ text }] };
+    return { artifactUpdate: append ? { taskId, contextId, artifact, append } : { taskId, contextId, artifact } };
+  }
+
+  #status({ status, metadata }: StatusOutput["statusUpdate"]): Change {
+    const { id, contextId } = this.task;
+    if (status?.state === "TASK_STATE_SUBMITTED") throw new ReadError("a task cannot go back to TASK_STATE_SUBMITTED");
+    const { events, set } = statusChange(
+      this.task,
+      status?.state,
+      status?.message && agentMessage(status.message, contextId, id),
+    );
+    return { events: [{ statusUpdate: readTaskStatusUpdateEvent({ ...events[0]?.statusUpdate, metadata }) }], set };
+  }
+}
+
+function wholeArtifact(content: Part | (string | Part)[]): ArtifactOutput["artifactUpdate"] {
+  return { artifact: { parts: messageFields(content).parts }, lastChunk: true };
+}

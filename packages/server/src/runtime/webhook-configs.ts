@@ -1,0 +1,73 @@
+// A task's webhooks as resources (sections 3.1.7 to 3.1.10).
+import {
+  A2AError,
+  type CallContext,
+  invalidParams,
+  type ListTaskPushNotificationConfigsRequest,
+  type ListTaskPushNotificationConfigsResponse,
+  type TaskPushNotificationConfig,
+} from "@a2a-es/core";
+import { PROTOCOL_VERSION, quoted } from "@a2a-es/types";
+import { newId } from "./events.js";
+import { readPageToken, writePageToken } from "./page-token.js";
+import type { Runtime } from "./runtime.js";
+
+const MAX_WEBHOOKS_PER_TASK = 100;
+
+/** Refuses a config that could never be delivered to. `path` is where it lies in the request. */
+export function checkWebhook({ url, token, authentication }: TaskPushNotificationConfig, path: string): void {
+  if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol))
+    throw invalidParams(`${path}url`, "expected an http or https URL");
+  const inHeaders = {
+    token,
+    "authentication.scheme": authentication?.scheme,
+    "authentication.credentials": authentication?.credentials,
+  };
+  for (const [field, value] of Object.entries(inHeaders)) {
+    if (value && /[^\x20-\x7e]/.test(value))
+      throw invalidParams(path + field, "expected printable ASCII, as it goes in a header");
+  }
+}
+
+/** Registers a webhook for the events after number `delivered`. */
+export async function addWebhook(
+  { store }: Runtime,
+  request: TaskPushNotificationConfig & { taskId: string },
+  delivered: number,
+  context: CallContext,
+): Promise<TaskPushNotificationConfig> {
+  const config = { ...request, id: request.id ?? newId() };
+  const existing = await store.webhooks(config.taskId);
+  const replaced = existing.find((each) => each.config.id === config.id);
+  if (!replaced && existing.length >= MAX_WEBHOOKS_PER_TASK) {
+    throw new A2AError("RESOURCE_EXHAUSTED", `A task can have at most ${MAX_WEBHOOKS_PER_TASK} webhooks`);
+  }
+  await store.putWebhook({
+    config,
+    version: context.version ?? PROTOCOL_VERSION,
+    delivered: replaced?.delivered ?? delivered,
+  });
+  return config;
+}
+
+export async function getWebhook({ store }: Runtime, taskId: string, id: string): Promise<TaskPushNotificationConfig> {
+  const found = (await store.webhooks(taskId)).find(({ config }) => config.id === id);
+  if (found) return found.config;
+  throw new A2AError("TASK_NOT_FOUND", `The task has no push notification config ${quoted(id)}`, {
+    metadata: { taskId },
+  });
+}
+
+export async function listWebhooks(
+  { store }: Runtime,
+  { taskId, pageSize = MAX_WEBHOOKS_PER_TASK, pageToken }: ListTaskPushNotificationConfigsRequest,
+): Promise<ListTaskPushNotificationConfigsResponse> {
+  if (pageSize < 0) throw invalidParams("pageSize", "expected zero or more");
+  const after = pageToken ? readPageToken(pageToken).id : "";
+  const rest = (await store.webhooks(taskId)).map(({ config }) => config).filter(({ id }) => id > after);
+  const configs = rest.slice(0, pageSize);
+  const last = configs.at(-1);
+  return last && rest.length > pageSize
+    ? { configs, nextPageToken: writePageToken({ updatedAt: 0, id: last.id }) }
+    : { configs };
+}

@@ -1,0 +1,152 @@
+import { A2AError, isTerminal, type StreamResponse, type Task, TaskFolder, type TaskView } from "@a2a-es/core";
+import { advance } from "./advance.js";
+import { TaskIndex } from "./task-index.js";
+import type { Append, Slice, Snapshot, TaskHead, TaskPage, TaskQuery, TaskStore, Webhook } from "./task-store.js";
+import { Watchers } from "./watchers.js";
+import { weigh } from "./weigh.js";
+
+export interface MemoryStoreOptions {
+  /** Default 100,000. */
+  maxTasks?: number;
+  /** An estimate of the heap that the tasks may take. Default 512 MiB. */
+  maxBytes?: number;
+}
+
+interface Entry {
+  head: TaskHead;
+  events: StreamResponse[];
+  bytes: number;
+  /** Kept for a long log, so that reading it again folds only what is new. */
+  folded: { folder: TaskFolder; length: number } | undefined;
+}
+
+const LONG_LOG = 16;
+
+/**
+ * Keeps tasks in this process, until it ends. Past either cap it drops the tasks that finished longest ago; it never
+ * drops an unfinished one, and refuses new tasks when only those are left.
+ */
+export function memoryStore({ maxTasks = 100_000, maxBytes = 512 * 1024 * 1024 }: MemoryStoreOptions = {}): TaskStore {
+  return new MemoryStore(maxTasks, maxBytes);
+}
+
+class MemoryStore implements TaskStore {
+  readonly #tasks = new Map<string, Entry>();
+  readonly #webhooks = new Map<string, Webhook[]>();
+  readonly #index = new TaskIndex<Entry>();
+  readonly #watchers = new Watchers();
+  /** In the order in which they finished. */
+  #finished: Entry[] = [];
+  #bytes = 0;
+
+  constructor(
+    private readonly maxTasks: number,
+    private readonly maxBytes: number,
+  ) {}
+
+  async create(head: TaskHead, events: StreamResponse[]): Promise<void> {
+    if (this.#isFull(1)) this.#evict();
+    if (this.#isFull(1)) {
+      throw new A2AError("RESOURCE_EXHAUSTED", "The memory store is full of unfinished tasks", { retryAfterMs: 1000 });
+    }
+    const entry: Entry = { head, events: events.slice(), bytes: 0, folded: undefined };
+    this.#tasks.set(head.id, entry);
+    this.#index.add(entry);
+    this.#record(entry, events);
+  }
+
+  async append(id: string, change: Append): Promise<TaskHead | undefined> {
+    const entry = this.#tasks.get(id);
+    const head = entry && advance(entry.head, change);
+    if (!head) return undefined;
+    for (const event of change.events) entry.events.push(event);
+    this.#index.update(entry, head);
+    this.#record(entry, change.events);
+    return head;
+  }
+
+  async head(id: string): Promise<TaskHead | undefined> {
+    return this.#tasks.get(id)?.head;
+  }
+
+  async read(id: string, after: number, limit: number): Promise<Slice | undefined> {
+    const entry = this.#tasks.get(id);
+    return entry && { head: entry.head, events: entry.events.slice(after, after + limit) };
+  }
+
+  async load(id: string, view: TaskView): Promise<Snapshot | undefined> {
+    const entry = this.#tasks.get(id);
+    return entry && snapshotOf(entry, view);
+  }
+
+  async list(query: TaskQuery): Promise<TaskPage> {
+    const { entries, total, more } = this.#index.page(query);
+    return { tasks: entries.map((entry) => snapshotOf(entry, query.view)), total, more };
+  }
+
+  watch(id: string, listener: (change?: Slice) => void): () => void {
+    return this.#watchers.add(id, listener);
+  }
+
+  async putWebhook(webhook: Webhook): Promise<void> {
+    const { id, taskId } = webhook.config;
+    if (!this.#tasks.has(taskId)) return;
+    const all = [...this.#webhooksExcept(taskId, id), webhook];
+    this.#webhooks.set(
+      taskId,
+      all.sort((a, b) => (a.config.id < b.config.id ? -1 : 1)),
+    );
+  }
+
+  async webhooks(taskId: string): Promise<Webhook[]> {
+    return this.#webhooks.get(taskId) ?? [];
+  }
+
+  async deleteWebhook(taskId: string, id: string): Promise<void> {
+    if (this.#webhooks.has(taskId)) this.#webhooks.set(taskId, this.#webhooksExcept(taskId, id));
+  }
+
+  #webhooksExcept(taskId: string, id: string): Webhook[] {
+    return this.#webhooks.get(taskId)?.filter(({ config }) => config.id !== id) ?? [];
+  }
+
+  #record(entry: Entry, events: StreamResponse[]): void {
+    const bytes = weigh(events);
+    entry.bytes += bytes;
+    this.#bytes += bytes;
+    if (isTerminal(entry.head.state)) {
+      // A grown array has spare room, which a copy does not.
+      entry.events = entry.events.slice();
+      this.#finished.push(entry);
+    }
+    this.#watchers.notify(entry.head.id, { head: entry.head, events });
+  }
+
+  #isFull(share: number): boolean {
+    return this.#tasks.size >= Math.ceil(this.maxTasks * share) || this.#bytes >= this.maxBytes * share;
+  }
+
+  /** Frees a fiftieth of the cap at once, so that a full store does not sweep its indexes for every new task. */
+  #evict(): void {
+    const dropped = new Set<Entry>();
+    for (const entry of this.#finished) {
+      if (!this.#isFull(0.98)) break;
+      // Someone is still reading it.
+      if (this.#watchers.has(entry.head.id)) continue;
+      this.#tasks.delete(entry.head.id);
+      this.#webhooks.delete(entry.head.id);
+      this.#bytes -= entry.bytes;
+      dropped.add(entry);
+    }
+    this.#finished = this.#finished.filter((entry) => !dropped.has(entry));
+    this.#index.removeAll(dropped);
+  }
+}
+
+function snapshotOf(entry: Entry, view: TaskView): Snapshot {
+  const { head, events } = entry;
+  const folded = entry.folded ?? { folder: new TaskFolder(), length: 0 };
+  while (folded.length < events.length) folded.folder.add(events[folded.length++] as StreamResponse);
+  if (events.length > LONG_LOG) entry.folded = folded;
+  return { head, task: folded.folder.snapshot(view) as Task };
+}
