@@ -4,6 +4,7 @@ inputs:
   - directory: .
     paths:
       - proto/lf
+      - proto/a2a
       - node_modules/google-gax/build/protos/google/rpc/status.proto
       - node_modules/google-gax/build/protos/google/rpc/error_details.proto
 plugins:

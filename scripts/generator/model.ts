@@ -12,14 +12,12 @@ import {
 import { nestedTypes } from "@bufbuild/protobuf/reflect";
 import { FeatureSet_FieldPresence } from "@bufbuild/protobuf/wkt";
 import { getComments } from "@bufbuild/protoplugin";
-import { MAY_BE_EMPTY, VERSIONS } from "./policy.js";
+import { MAY_BE_EMPTY, TOLERATED, VERSIONS, type Version } from "./policy.js";
 
 /** The schema uses something that the generator cannot express. */
 export class SchemaError extends Error {}
 
-export interface Protocol {
-  version: string;
-  folder: string;
+export interface Protocol extends Version {
   service: DescService;
   messages: MessageModel[];
   enums: DescEnum[];
@@ -43,6 +41,8 @@ export interface FieldModel {
   implicit: boolean;
   /** `filled` is REQUIRED, but may hold its default: readers supply it and writers always send it. */
   need: "optional" | "required" | "filled";
+  /** Required of writers, but readers supply the default. */
+  tolerated: boolean;
 }
 
 export type ScalarName = Lowercase<keyof typeof ScalarType>;
@@ -127,14 +127,15 @@ function messageOf(desc: DescMessage, registry: FileRegistry): MessageModel {
 
 function fieldOf(desc: DescField, registry: FileRegistry): FieldModel {
   const required = !desc.oneof && option<number[]>(desc, "google.api.field_behavior", registry)?.includes(REQUIRED);
-  const mayBeEmpty = MAY_BE_EMPTY.has(`${desc.parent.name}.${desc.name}`);
+  const fullName = `${desc.parent.name}.${desc.name}`;
   const type = desc.message ?? desc.enum;
   return {
     desc,
     json: desc.jsonName,
     value: type ? namedType(type, desc) : { kind: "scalar", name: scalarName(desc.scalar as ScalarType) },
     implicit: desc.presence === FeatureSet_FieldPresence.IMPLICIT,
-    need: required ? (mayBeEmpty ? "filled" : "required") : "optional",
+    need: required ? (MAY_BE_EMPTY.has(fullName) ? "filled" : "required") : "optional",
+    tolerated: Boolean(required) && TOLERATED.has(fullName),
   };
 }
 

@@ -29,8 +29,9 @@ export function openApi(protocol: Protocol): Schema {
   for (const method of protocol.methods) {
     for (const [index, rule] of method.http.entries()) {
       const operationId = method.desc.name + (index > 0 ? `_${index + 1}` : "");
-      paths[rule.path] = {
-        ...paths[rule.path],
+      const path = flatPath(rule);
+      paths[path] = {
+        ...paths[path],
         [rule.verb.toLowerCase()]: { operationId, ...operation(method, rule) },
       };
     }
@@ -56,6 +57,11 @@ export function openApi(protocol: Protocol): Schema {
   return JSON.parse(JSON.stringify(document).replaceAll("#/$defs/", "#/components/schemas/"));
 }
 
+/** OpenAPI has no variables that span segments, so in 0.3's `{name=tasks/*}` each `*` becomes a parameter of its own. */
+function flatPath({ path }: HttpRuleModel): string {
+  return path.replace(/\{\w+=([^}]+)\}/g, "$1").replace(/(\w+)s\/\*/g, "$1s/{$1Id}");
+}
+
 function json(schema: Schema): Schema {
   return { "application/a2a+json": { schema }, "application/json": { schema } };
 }
@@ -79,7 +85,10 @@ function operation(method: MethodModel, rule: HttpRuleModel): Schema {
   return {
     summary: commentOf(method.desc),
     parameters: [
-      ...rule.variables.map((field) => parameter(field, "path")),
+      ...[...flatPath(rule).matchAll(/\{(\w+)\}/g)].map(([, name]) => {
+        const field = rule.variables.find((each) => each.json === name);
+        return field ? parameter(field, "path") : { name, in: "path", required: true, schema: { type: "string" } };
+      }),
       ...query.map((field) => parameter(field, "query")),
       { $ref: "#/components/parameters/Version" },
       { $ref: "#/components/parameters/Extensions" },

@@ -1,4 +1,5 @@
 // The buf plugin. Its `emit` option picks one of the outputs below; buf.gen.yaml runs it once for each.
+import { readFileSync } from "node:fs";
 import { buffer } from "node:stream/consumers";
 import { create, createFileRegistry, fromBinary, toBinary } from "@bufbuild/protobuf";
 import {
@@ -18,16 +19,20 @@ import { typesSource } from "./types.js";
 
 type Files = Record<string, string>;
 
+const read = (path: string): string => readFileSync(path, "utf8");
+
 const outputs: Record<string, (protocol: Protocol) => Files | Promise<Files>> = {
   types: async (protocol) => ({
     "types.ts": await typesSource(jsonSchema(protocol)),
     "readers.ts": readersSource(protocol),
     "operations.ts": operationsSource(protocol),
     "service.ts": serviceSource(protocol),
+    ...(protocol.jsonRpcSchema && { "jsonrpc.ts": await typesSource(JSON.parse(read(protocol.jsonRpcSchema))) }),
   }),
   schemas: (protocol) => ({
     "a2a.schema.json": JSON.stringify(jsonSchema(protocol)),
     "openapi.json": JSON.stringify(openApi(protocol)),
+    ...(protocol.jsonRpcSchema && { "jsonrpc.schema.json": read(protocol.jsonRpcSchema) }),
   }),
   codec: (protocol) => ({ "codec.ts": codecSource(protocol) }),
 };

@@ -1,9 +1,30 @@
 // The few facts that the generator needs and the schema does not state.
 
 /** The protocol version of each protobuf package, and the folder that its output goes to. */
-export const VERSIONS: Record<string, { version: string; folder: string }> = {
+export const VERSIONS: Record<string, Version> = {
   "lf.a2a.v1": { version: "1.0", folder: "v1" },
+  "a2a.v1": { version: "0.3", folder: "v03", jsonRpcSchema: "proto/a2a/v1/jsonrpc.schema.json" },
 };
+
+export interface Version {
+  version: string;
+  folder: string;
+  /** A JSON Schema for the version's JSON-RPC format, where that is not its ProtoJSON. */
+  jsonRpcSchema?: string;
+}
+
+/**
+ * REQUIRED fields of responses that working agents leave empty, such as the parts of a closing chunk. The JSON Schema
+ * insists on them; the readers fill in the default, so that a client does not lose a task over one.
+ */
+export const TOLERATED: ReadonlySet<string> = new Set([
+  "Artifact.parts",
+  "TaskStatus.state",
+  "TaskStatusUpdateEvent.context_id",
+  "TaskArtifactUpdateEvent.context_id",
+  // The official 0.3 SDKs send the id inside the config instead.
+  "CreateTaskPushNotificationConfigRequest.config_id",
+]);
 
 /**
  * Section 5.7 wants every REQUIRED field set and every REQUIRED list non-empty, yet the specification's own examples

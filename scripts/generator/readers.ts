@@ -47,7 +47,7 @@ function fieldReader(field: FieldModel): string {
   const spellings = [...new Set([json, desc.name])].map((name) => member("json", name));
   const input = spellings.length > 1 ? `read.either(${key}, ${spellings.join(", ")})` : spellings[0];
   const get = `value = ${accessor(field)}${key}, ${input}, ${readerOf(field.value)}${mapKeyReader(field)});`;
-  if (need === "filled") {
+  if (need === "filled" || field.tolerated) {
     const empty = isSingular(field) ? zeroOf(field) : desc.fieldKind === "list" ? "[]" : "{}";
     return `${get}\n${target} = value ?? ${empty};`;
   }

@@ -1,2 +1,3 @@
 export { jsonRpcClient } from "./client.js";
+export type { JsonRpcDialect } from "./dialect.js";
 export { jsonRpcHandler } from "./server.js";

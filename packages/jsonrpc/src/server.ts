@@ -1,14 +1,12 @@
 import { A2AError } from "@a2a-es/core";
 import {
   checkVersion,
-  type Dialect,
   detailsOf,
+  dialectForError,
   type Endpoint,
-  ERRORS,
   errorHeaders,
   type HttpRequest,
   type HttpResponse,
-  httpStatusOf,
   type IncomingCall,
   invoke,
   isObject,
@@ -18,8 +16,10 @@ import {
   type Route,
   readJsonText,
   replyHeaders,
+  spellingOf,
 } from "@a2a-es/core/binding";
 import { eventStream } from "@a2a-es/sse";
+import type { JsonRpcDialect } from "./dialect.js";
 
 /** These mean something to proxies and HTTP clients, so they keep their status. Other errors travel in a 200. */
 const HTTP_LEVEL = new Set([401, 403, 405, 413, 415, 429, 503]);
@@ -27,9 +27,9 @@ const HTTP_LEVEL = new Set([401, 403, 405, 413, 415, 429, 503]);
 /** The server half of the JSON-RPC binding (section 9). */
 export function jsonRpcHandler(
   endpoint: Endpoint,
-  dialects: readonly Dialect[],
+  dialects: readonly JsonRpcDialect[],
 ): (request: HttpRequest, call: IncomingCall) => Promise<HttpResponse> {
-  const routes = new Map<string, Route>();
+  const routes = new Map<string, Route<JsonRpcDialect>>();
   for (const dialect of dialects) {
     for (const operation of dialect.operations) routes.set(operation.name, { dialect, operation });
   }
@@ -37,6 +37,7 @@ export function jsonRpcHandler(
   return async (request, call) => {
     // The id as JSON text; undefined for a notification.
     let id: string | undefined = "null";
+    let route: Route<JsonRpcDialect> | undefined;
     try {
       await endpoint.admit(call);
       const text = await readJsonText(request, endpoint.maxMessageBytes);
@@ -45,7 +46,7 @@ export function jsonRpcHandler(
       const { method, params } = checkEnvelope(envelope);
       if (envelope.id === undefined) id = undefined;
 
-      const route = routes.get(method);
+      route = routes.get(method);
       if (!route) {
         checkVersion(endpoint, request);
         throw new A2AError("METHOD_NOT_FOUND", `There is no method ${quoted(method)}`);
@@ -61,19 +62,19 @@ export function jsonRpcHandler(
             endpoint,
             call,
             data,
-            errorData: (error) => errorText(error, id),
+            errorData: (error) => errorText(error, dialect, id),
           })
         : { status: 200, headers: { "content-type": "application/json" }, body: data(result) };
       replyHeaders(call, dialect, response.headers);
       return response;
     } catch (thrown) {
       const error = publicError(endpoint, thrown, call);
-      const status = httpStatusOf(error);
+      const status = spellingOf(error).http;
       return {
         // A notification has no response to carry its failure, so HTTP must.
         status: HTTP_LEVEL.has(status) || id === undefined ? status : 200,
         headers: { "content-type": "application/json", ...errorHeaders(error) },
-        body: errorText(error, id),
+        body: errorText(error, dialectForError(dialects, request, route), id),
       };
     }
   };
@@ -115,7 +116,8 @@ async function acknowledge({ operation }: Route, result: unknown): Promise<HttpR
   return { status: 204, headers: {} };
 }
 
-function errorText(error: A2AError, id = "null"): string {
-  const body = { code: ERRORS[error.code].jsonRpc, message: error.message, data: detailsOf(error) };
+function errorText(error: A2AError, { errorData }: JsonRpcDialect, id = "null"): string {
+  const details = detailsOf(error);
+  const body = { code: spellingOf(error).jsonRpc, message: error.message, data: errorData?.(details) ?? details };
   return `{"jsonrpc":"2.0","id":${id},"error":${JSON.stringify(body)}}`;
 }

@@ -2,6 +2,7 @@ import { Http2ServerRequest, Http2ServerResponse } from "node:http2";
 import type { AddressInfo } from "node:net";
 import { hostname } from "node:os";
 import type { TlsOptions } from "node:tls";
+import { GRPC_V03 } from "@a2a-es/compat-v03/node";
 import type { AgentCard } from "@a2a-es/core";
 import { GRPC_V1, grpcHandler, isGrpc } from "@a2a-es/grpc/node";
 import { type AgentServer, createServer, type Servable, type ServerOptions } from "@a2a-es/server";
@@ -53,7 +54,7 @@ export async function serve(servable: Servable, options: ServeOptions = {}): Pro
     throw error;
   }
 
-  const dialects = [GRPC_V1];
+  const dialects = [GRPC_V1, GRPC_V03];
   const onRequest = requestListener(server, dialects);
   const onGrpc = grpcHandler(server.endpoint, dialects);
   listener.http1.on("request", onRequest);

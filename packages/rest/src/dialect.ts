@@ -1,5 +1,5 @@
 import type { A2AError } from "@a2a-es/core";
-import { type Dialect, detailsOf, ERRORS, httpStatusOf, isObject, V1, type WireError } from "@a2a-es/core/binding";
+import { type Dialect, detailsOf, isObject, spellingOf, V1, type WireError } from "@a2a-es/core/binding";
 
 export interface RestDialect extends Dialect {
   /** The media type of a JSON body. */
@@ -15,8 +15,8 @@ export const REST_V1: RestDialect = {
   mediaType: "application/a2a+json",
   writeError: (error) => ({
     error: {
-      code: httpStatusOf(error),
-      status: ERRORS[error.code].grpc,
+      code: spellingOf(error).http,
+      status: spellingOf(error).grpc,
       message: error.message,
       details: detailsOf(error),
     },

@@ -1,11 +1,11 @@
 import { A2AError, type RequestHead } from "@a2a-es/core";
 import {
+  dialectForError,
   type Endpoint,
   errorHeaders,
   essenceOf,
   type HttpRequest,
   type HttpResponse,
-  httpStatusOf,
   type IncomingCall,
   invoke,
   parseJson,
@@ -14,6 +14,7 @@ import {
   readJsonText,
   replyHeaders,
   requestedVersion,
+  spellingOf,
 } from "@a2a-es/core/binding";
 import { eventStream } from "@a2a-es/sse";
 import { REST_V1, type RestDialect } from "./dialect.js";
@@ -56,9 +57,7 @@ export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]
       replyHeaders(call, dialect, response.headers);
       return response;
     } catch (error) {
-      // A caller is answered in the version that it asked for, even when that was its mistake.
-      const asked = dialects.find((each) => each.version === request.header("a2a-version"));
-      return errorResponse(request, publicError(endpoint, error, call), asked ?? dialect);
+      return errorResponse(request, publicError(endpoint, error, call), dialectForError(dialects, request, route));
     }
   }
 
@@ -70,7 +69,7 @@ export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]
 
 export function errorResponse(request: RequestHead, error: A2AError, dialect = REST_V1): HttpResponse {
   const headers = { ...jsonHeaders(request, dialect), ...errorHeaders(error) };
-  return { status: httpStatusOf(error), headers, body: JSON.stringify(dialect.writeError(error)) };
+  return { status: spellingOf(error, dialect).http, headers, body: JSON.stringify(dialect.writeError(error)) };
 }
 
 export function methodNotAllowed(request: RequestHead, allowed: string[]): HttpResponse {

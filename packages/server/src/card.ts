@@ -47,7 +47,10 @@ export function hostedCard(card: object, { interfaces, auth }: Hosting, tenant: 
   try {
     return readAgentCard({
       ...card,
-      supportedInterfaces: interfaces.map((each) => ({ ...each, tenant })),
+      supportedInterfaces: interfaces
+        // A 0.3 request has no field for a tenant.
+        .filter(({ protocolVersion }) => !tenant || protocolVersion !== "0.3")
+        .map((each) => ({ ...each, tenant })),
       securitySchemes: Object.fromEntries(auth.map(({ name, declaration }) => [name, declaration])),
       securityRequirements: auth.map(({ name }) => ({ schemes: { [name]: {} } })),
       signatures: undefined,

@@ -1,3 +1,4 @@
+import { JSONRPC_V03, REST_V03 } from "@a2a-es/compat-v03";
 import { type AgentCard, type AgentInterface, invalidParams, type Logger } from "@a2a-es/core";
 import {
   type Endpoint,
@@ -30,6 +31,8 @@ export interface ServerOptions {
   tenants?: Record<string, Servable>;
   /** False refuses the push notification operations. */
   push?: boolean;
+  /** False refuses callers that speak A2A 0.3. */
+  v03?: boolean;
   /** Lets pages of other origins call the agent. */
   cors?: CorsOptions;
   /** The largest request. Default 32 MiB. */
@@ -66,8 +69,8 @@ export function createServer(servable: Servable, options: ServerOptions): AgentS
   const { store, auth = [], logger = console } = options;
   const base = baseUrl(options.publicUrl);
   const runtime = store && new Runtime(store, logger);
-  const dialects = { jsonRpc: [V1], rest: [REST_V1] };
-  const versions = dialects.jsonRpc.map(({ version }) => version);
+  const dialects = { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] };
+  const versions = ["1.0", "0.3"].filter((version) => version === "1.0" || options.v03 !== false);
   const hosting = { interfaces: interfacesOf(base, options.grpcAddress, versions), auth, push: options.push !== false };
 
   const place = (each: Servable, tenant?: string): Site =>

@@ -2,6 +2,7 @@
 import { quoted, ReadError, rethrowUnder, unexpected } from "./read-error.js";
 import { object, setMember } from "./read-json.js";
 
+export { unexpected } from "./read-error.js";
 export * from "./read-json.js";
 export * from "./read-scalars.js";
 

@@ -71,7 +71,7 @@ export function remoteService(dialect: Dialect, wire: Wire): A2AService {
     async unary(method, request, context) {
       try {
         const call = prepare(method, request, context);
-        return call.operation.readResponse(await wire.unary(call));
+        return call.operation.readResponse(await wire.unary(call), request);
       } catch (error) {
         throw clientError(error, context.signal);
       }
@@ -81,7 +81,7 @@ export function remoteService(dialect: Dialect, wire: Wire): A2AService {
         const call = prepare(method, request, context);
         for await (const json of wire.stream(call)) {
           context.signal?.throwIfAborted();
-          yield call.operation.readResponse(json);
+          yield call.operation.readResponse(json, request);
         }
       } catch (error) {
         throw clientError(error, context.signal);

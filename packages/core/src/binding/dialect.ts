@@ -1,4 +1,5 @@
-import { type OperationInfo, operations, PROTOCOL_VERSION } from "@a2a-es/types";
+import { type OperationInfo, operations, PROTOCOL_VERSION, type StreamResponse } from "@a2a-es/types";
+import type { ErrorCode, ErrorSpelling } from "../errors.js";
 import type { OperationName } from "../service.js";
 
 /** One method as a dialect puts it on the wire. Its readers give 1.0 values, and its writers take them. */
@@ -6,6 +7,10 @@ export interface Operation extends OperationInfo {
   readonly method: OperationName;
   writeRequest(request: unknown): unknown;
   writeResponse(response: unknown): unknown;
+  /** `request` is the 1.0 request that the response answers. */
+  readResponse(json: unknown, request?: unknown): unknown;
+  /** Whether the dialect closes a stream after this event, where 1.0 would not. */
+  isLast?(event: StreamResponse): boolean;
 }
 
 /** One protocol version's names and shapes: all that a binding knows of versions. */
@@ -14,6 +19,8 @@ export interface Dialect {
   readonly operations: readonly Operation[];
   /** The header that lists extensions, in lower case. */
   readonly extensionsHeader: string;
+  /** Where it spells an error otherwise than 1.0 does. */
+  readonly errors?: { readonly [Code in ErrorCode]?: Partial<ErrorSpelling> };
 }
 
 const same = (value: unknown): unknown => value;

@@ -28,6 +28,8 @@ export interface HttpCall {
   headers: Record<string, string>;
   body?: string;
   signal?: AbortSignal;
+  /** Lets a browser follow redirects itself, as it will not reveal them. Only for a request without credentials. */
+  mayRedirect?: boolean;
 }
 
 export interface HttpReply {

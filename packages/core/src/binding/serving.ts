@@ -1,5 +1,5 @@
 // The steps of an incoming call that are the same on every binding.
-import { quoted, ReadError } from "@a2a-es/types";
+import { quoted, ReadError, type StreamResponse } from "@a2a-es/types";
 import { A2AError, invalidParams } from "../errors.js";
 import type { A2AService, CallContext, CallReply, Logger, OperationName, Principal, RequestHead } from "../service.js";
 import { type Dialect, headerList, majorMinor, type Operation } from "./dialect.js";
@@ -89,7 +89,28 @@ export async function invoke(
   if (operation.streaming) call.lastEventId = call.request.header("last-event-id");
   const request = asParams(() => operation.readRequest(input()));
   const service = await endpoint.resolve(operation, request, call);
-  return callService(service, operation.method, request, call);
+  const result = callService(service, operation.method, request, call);
+  return operation.isLast ? upToLast(result as AsyncIterable<StreamResponse>, operation.isLast) : result;
+}
+
+async function* upToLast(
+  events: AsyncIterable<StreamResponse>,
+  isLast: (event: StreamResponse) => boolean,
+): AsyncIterable<StreamResponse> {
+  for await (const event of events) {
+    yield event;
+    if (isLast(event)) return;
+  }
+}
+
+/** The dialect to word an error in: the version that the caller named, even when that was its mistake, or its method's. */
+export function dialectForError<Kind extends Dialect>(
+  dialects: readonly Kind[],
+  request: RequestHead,
+  route?: Route<Kind>,
+): Kind {
+  const version = namedVersion(request) ?? route?.dialect.version ?? requestedVersion(request);
+  return dialects.find((dialect) => dialect.version === version) ?? route?.dialect ?? (dialects[0] as Kind);
 }
 
 /** Calls an operation chosen at run time. */

@@ -1,5 +1,6 @@
 // An A2AError as every binding carries it: a code, a message, details and headers.
 import { A2AError, ERRORS, type ErrorCode, type ErrorDetail, type ErrorSpelling } from "../errors.js";
+import type { Dialect } from "./dialect.js";
 import { isObject } from "./json.js";
 
 const ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo";
@@ -10,8 +11,8 @@ export function detailsOf({ code, metadata, details }: A2AError): ErrorDetail[] 
   return [Object.keys(metadata).length > 0 ? { ...info, metadata } : info, ...details];
 }
 
-export function httpStatusOf(error: A2AError): number {
-  return error.httpStatus ?? ERRORS[error.code].http;
+export function spellingOf({ code, httpStatus }: A2AError, dialect?: Dialect): ErrorSpelling {
+  return { ...ERRORS[code], ...dialect?.errors?.[code], ...(httpStatus && { http: httpStatus }) };
 }
 
 export function errorHeaders({ challenge, retryAfterMs }: A2AError): Record<string, string> {
@@ -25,6 +26,8 @@ export function errorHeaders({ challenge, retryAfterMs }: A2AError): Record<stri
 export interface WireError {
   message: unknown;
   details?: unknown;
+  /** What the dialect takes the error for, when its details do not say. */
+  code?: ErrorCode;
   jsonRpc?: unknown;
   grpc?: unknown;
   http?: unknown;
@@ -32,9 +35,11 @@ export interface WireError {
 }
 
 export function errorFromWire(wire: WireError): A2AError {
-  const details = [wire.details].flat().filter((each) => isObject(each) && "@type" in each) as ErrorDetail[];
+  // In 0.3 an error's data is an object, so the details are one of its members.
+  const list = isObject(wire.details) ? (wire.details.details ?? wire.details) : wire.details;
+  const details = [list].flat().filter((each) => isObject(each) && "@type" in each) as ErrorDetail[];
   const info = details.find((each) => each["@type"] === ERROR_INFO && Object.hasOwn(ERRORS, String(each.reason)));
-  const code = (info?.reason as ErrorCode | undefined) ?? codeFromSpelling(wire);
+  const code = (info?.reason as ErrorCode | undefined) ?? wire.code ?? codeFromSpelling(wire);
   return new A2AError(code, typeof wire.message === "string" && wire.message ? wire.message : code, {
     details: details.filter((each) => each !== info),
     metadata: isObject(info?.metadata) ? (info.metadata as Record<string, string>) : undefined,

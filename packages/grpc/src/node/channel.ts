@@ -6,7 +6,7 @@ import {
   type OutgoingHttpHeaders,
 } from "node:http2";
 import type { ConnectionOptions } from "node:tls";
-import { HTTP2_SETTINGS, widenWindow } from "@a2a-es/core/node";
+import { CONNECT_TIMEOUT_MS, HTTP2_SETTINGS, TCP_KEEP_ALIVE_MS, widenWindow } from "@a2a-es/core/node";
 
 const IDLE_MS = 30_000;
 
@@ -41,7 +41,10 @@ export class Channel {
   #connect(): Connection {
     const session = connect(this.origin, { ...this.tls, ...HTTP2_SETTINGS });
     const connection = { session, calls: 0, established: false };
-    session.on("connect", () => {
+    const timer = setTimeout(() => session.destroy(new Error("timed out")), CONNECT_TIMEOUT_MS).unref();
+    session.on("connect", (_, socket) => {
+      clearTimeout(timer);
+      socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS);
       widenWindow(session);
       connection.established = true;
     });

@@ -136,7 +136,7 @@ class GrpcCall {
       headerOf(this.#trailers ?? {}, name) ?? headerOf(this.#headers, name);
     const status = header("grpc-status");
     const http = Number(this.#headers[":status"] ?? 200);
-    if (status !== undefined && status !== "0") throw errorFromTrailers(header);
+    if (status !== undefined && status !== "0") throw errorFromTrailers(header, this.setup.route);
     if (http !== 200) throw errorFromWire({ http, header, message: `The agent answered HTTP ${http} to a gRPC call` });
     if (this.#failure instanceof A2AError) {
       throw this.#failure.code === "INVALID_REQUEST" ? invalidResponse(this.#failure.message) : this.#failure;

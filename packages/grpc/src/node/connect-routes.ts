@@ -71,7 +71,7 @@ async function* answer(
   } catch (thrown) {
     if (context.signal.aborted) throw context.signal.reason;
     const error = publicError(endpoint, thrown, call);
-    const { code, message, details } = statusOf(error);
+    const { code, message, details } = statusOf(error, dialect);
     const failure = new ConnectError(message, code, errorHeaders(error));
     failure.details = details.map(({ typeUrl, value }) => ({
       type: typeUrl.slice(typeUrl.lastIndexOf("/") + 1),

@@ -1,3 +1,4 @@
+import type { ErrorCode, OperationName } from "@a2a-es/core";
 import { type Dialect, type Route, V1 } from "@a2a-es/core/binding";
 import { A2AService } from "@a2a-es/proto";
 import { codecs, type MethodCodec } from "@a2a-es/proto/node";
@@ -7,6 +8,8 @@ export interface GrpcDialect extends Dialect {
   readonly service: DescService;
   /** By method name. */
   readonly codecs: Record<string, MethodCodec>;
+  /** The error that a status without details stands for, where that depends on the operation. */
+  errorCode?(status: string | undefined, method: OperationName): ErrorCode | undefined;
 }
 
 export const GRPC_V1: GrpcDialect = { ...V1, service: A2AService, codecs };

@@ -65,14 +65,14 @@ async function answer(endpoint: Endpoint, route: GrpcRoute, source: Call, done?:
     }
     stream.end();
   } catch (error) {
-    const status = grpcStatus(publicError(endpoint, error, call));
+    const status = grpcStatus(publicError(endpoint, error, call), dialect);
     if (done) done(status);
     else stream.emit("error", status);
   }
 }
 
-function grpcStatus(error: A2AError): StatusObject {
-  const status = statusOf(error);
+function grpcStatus(error: A2AError, dialect: GrpcDialect): StatusObject {
+  const status = statusOf(error, dialect);
   const metadata = Metadata.fromHttp2Headers(errorHeaders(error));
   metadata.set(DETAILS_HEADER, statusBytes(status));
   return { code: status.code, details: status.message, metadata };

@@ -32,6 +32,7 @@ class GrpcExchange {
   #finished = false;
   #trailers: OutgoingHttpHeaders = OK;
   #writer: PacedWriter<Buffer> | undefined;
+  #dialect: GrpcDialect | undefined;
   #deadline: NodeJS.Timeout | undefined;
 
   constructor(
@@ -50,6 +51,7 @@ class GrpcExchange {
     try {
       if (!route) throw new A2AError("METHOD_NOT_FOUND", `There is no method ${quoted(head.path)}`);
       const { operation, codec } = route;
+      this.#dialect = route.dialect;
       this.#startDeadline();
       await endpoint.admit(this.#call);
       const { compressed, bytes } = await this.#readRequest();
@@ -139,7 +141,7 @@ class GrpcExchange {
     const { stream } = this;
     if (this.#gone) return;
     this.#finished = true;
-    if (error) this.#trailers = errorTrailers(error);
+    if (error) this.#trailers = errorTrailers(error, this.#dialect);
     if (this.#writer) {
       stream.end(this.#writer.take());
       return;

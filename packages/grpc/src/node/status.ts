@@ -1,9 +1,10 @@
 // An A2AError as a gRPC status with its google.rpc.Status details (section 10.6), and back.
 import type { A2AError, ErrorDetail, JsonObject } from "@a2a-es/core";
-import { detailsOf, ERRORS, errorFromWire, errorHeaders, GRPC_STATUSES } from "@a2a-es/core/binding";
+import { type Dialect, detailsOf, errorFromWire, errorHeaders, GRPC_STATUSES, spellingOf } from "@a2a-es/core/binding";
 import { file_google_rpc_error_details, type Status, StatusSchema } from "@a2a-es/proto/rpc";
 import { create, createRegistry, fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
 import { type Any, AnySchema, anyPack, StructSchema } from "@bufbuild/protobuf/wkt";
+import type { GrpcRoute } from "./dialect.js";
 
 export const DETAILS_HEADER = "grpc-status-details-bin";
 
@@ -12,9 +13,9 @@ const registry = createRegistry(file_google_rpc_error_details, StructSchema);
 /** Peers refuse trailers above 8 KiB, and the message is in them twice. */
 const MAX_MESSAGE_LENGTH = 512;
 
-export function statusOf(error: A2AError): Status {
+export function statusOf(error: A2AError, dialect?: Dialect): Status {
   return create(StatusSchema, {
-    code: GRPC_STATUSES.indexOf(ERRORS[error.code].grpc),
+    code: GRPC_STATUSES.indexOf(spellingOf(error, dialect).grpc),
     // The round trip through UTF-8 mends a surrogate pair that the cut has split.
     message: Buffer.from(error.message.slice(0, MAX_MESSAGE_LENGTH)).toString(),
     details: detailsOf(error).map(pack),
@@ -40,8 +41,8 @@ export function statusBytes(status: Status): Buffer {
   return Buffer.from(toBinary(StatusSchema, status));
 }
 
-export function errorTrailers(error: A2AError): Record<string, string> {
-  const status = statusOf(error);
+export function errorTrailers(error: A2AError, dialect?: Dialect): Record<string, string> {
+  const status = statusOf(error, dialect);
   return {
     "grpc-status": String(status.code),
     // Spaces are legal as they are, and keep the message readable in a capture.
@@ -51,10 +52,18 @@ export function errorTrailers(error: A2AError): Record<string, string> {
   };
 }
 
-export function errorFromTrailers(header: (name: string) => string | undefined): A2AError {
+export function errorFromTrailers(
+  header: (name: string) => string | undefined,
+  { dialect, operation }: GrpcRoute,
+): A2AError {
   const name = GRPC_STATUSES[Number(header("grpc-status"))];
   // A call that the other side dropped is one that it could not serve.
-  const wire = { grpc: name === "CANCELLED" ? "UNAVAILABLE" : name, message: header("grpc-message"), header };
+  const wire = {
+    grpc: name === "CANCELLED" ? "UNAVAILABLE" : name,
+    code: dialect.errorCode?.(name, operation.method),
+    message: header("grpc-message"),
+    header,
+  };
   try {
     wire.message = decodeURIComponent(wire.message ?? "");
     const { details } = fromBinary(StatusSchema, Buffer.from(header(DETAILS_HEADER) ?? "", "base64"));

@@ -1,6 +1,7 @@
 // The card over HTTP, cacheable as section 8.6 asks.
+import { cardForBoth } from "@a2a-es/compat-v03";
 import type { AgentCard, RequestHead } from "@a2a-es/core";
-import { type HttpResponse, headerList } from "@a2a-es/core/binding";
+import { type HttpResponse, headerList, requestedVersion } from "@a2a-es/core/binding";
 import { methodNotAllowed } from "@a2a-es/rest";
 
 interface Rendition {
@@ -8,7 +9,10 @@ interface Rendition {
   etag: string;
 }
 
-const renditions = new WeakMap<AgentCard, Promise<Rendition>>();
+const renditions = {
+  pure: new WeakMap<AgentCard, Promise<Rendition>>(),
+  both: new WeakMap<AgentCard, Promise<Rendition>>(),
+};
 
 async function render(card: unknown): Promise<Rendition> {
   const body = JSON.stringify(card);
@@ -18,8 +22,10 @@ async function render(card: unknown): Promise<Rendition> {
 
 export async function cardResponse(request: RequestHead, card: AgentCard): Promise<HttpResponse> {
   if (request.method !== "GET" && request.method !== "HEAD") return methodNotAllowed(request, ["GET", "HEAD"]);
-  const rendition = renditions.get(card) ?? render(card);
-  renditions.set(card, rendition);
+  // A caller that names no version may be of either generation.
+  const form = requestedVersion(request) === "0.3" ? "both" : "pure";
+  const rendition = renditions[form].get(card) ?? render(form === "both" ? cardForBoth(card) : card);
+  renditions[form].set(card, rendition);
   const { body, etag } = await rendition;
   const headers = { etag, "cache-control": "public, max-age=300", vary: "A2A-Version, Origin" };
   const unchanged = headerList(request.header("if-none-match"))?.some(

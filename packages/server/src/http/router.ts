@@ -1,14 +1,7 @@
 // Sends each HTTP request to the card, JSON-RPC or REST, which all live under one URL.
 import { A2AError, type RequestHead } from "@a2a-es/core";
-import {
-  type Dialect,
-  type Endpoint,
-  type HttpRequest,
-  type HttpResponse,
-  IncomingCall,
-  quoted,
-} from "@a2a-es/core/binding";
-import { jsonRpcHandler } from "@a2a-es/jsonrpc";
+import { type Endpoint, type HttpRequest, type HttpResponse, IncomingCall, quoted } from "@a2a-es/core/binding";
+import { type JsonRpcDialect, jsonRpcHandler } from "@a2a-es/jsonrpc";
 import { errorResponse, methodNotAllowed, type RestDialect, restHandler } from "@a2a-es/rest";
 import type { Site } from "../site.js";
 import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
@@ -18,7 +11,7 @@ const CARD_PATH = /^(?:\/([^/]+))?\/\.well-known\/agent(?:-card)?\.json$/;
 
 export interface RouterSetup {
   endpoint: Endpoint;
-  dialects: { jsonRpc: readonly Dialect[]; rest: readonly RestDialect[] };
+  dialects: { jsonRpc: readonly JsonRpcDialect[]; rest: readonly RestDialect[] };
   /** The agent's public URL, with no slash at its end. */
   base: string;
   cors: CorsOptions | undefined;

@@ -1,4 +1,4 @@
-import { messageFields, type Part, type StreamResponse } from "@a2a-es/core";
+import { isSettled, messageFields, type Part, type StreamResponse } from "@a2a-es/core";
 import { ReadError, readTaskArtifactUpdateEvent, readTaskStatusUpdateEvent } from "@a2a-es/types";
 import type { ArtifactOutput, Output, StatusOutput } from "../outputs.js";
 import { agentMessage, type Change, newId, statusChange, type TaskIds } from "./events.js";
@@ -21,6 +21,7 @@ export class OutputReader {
     const artifact = { ...update.artifact, artifactId: update.artifact?.artifactId ?? newId() };
     const { append, lastChunk, metadata } = update;
     const artifactUpdate = readTaskArtifactUpdateEvent({ taskId, contextId, artifact, append, lastChunk, metadata });
+    if (artifactUpdate.artifact.parts.length === 0) throw new ReadError("an artifact needs at least one part");
     return { events: [{ artifactUpdate }], set: NO_CHANGE };
   }
 
@@ -34,7 +35,9 @@ export class OutputReader {
 
   #status({ status, metadata }: StatusOutput["statusUpdate"]): Change {
     const { id, contextId } = this.task;
-    if (status?.state === "TASK_STATE_SUBMITTED") throw new ReadError("a task cannot go back to TASK_STATE_SUBMITTED");
+    if (status?.state !== "TASK_STATE_WORKING" && !isSettled(status?.state)) {
+      throw new ReadError(`a running task cannot go to the state ${status?.state}`);
+    }
     const { events, set } = statusChange(
       this.task,
       status?.state,

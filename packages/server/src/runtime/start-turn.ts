@@ -84,7 +84,7 @@ async function startWork(send: Send): Promise<StartedTask | Message> {
     throw error;
   }
   const webhook = request.configuration?.taskPushNotificationConfig;
-  const registered = webhook && addWebhook(runtime, { ...webhook, taskId: ids.id }, 0, context);
+  const registered = webhook && addWebhook(runtime, { id: ids.id, ...webhook, taskId: ids.id }, 0, context);
   runtime.run(head, turn, follower, registered ? () => registered.then(() => result) : () => result);
   return { folder: new TaskFolder(), position: 0, follower, opening: 1 };
 }
@@ -130,7 +130,7 @@ async function continueTask(send: Send, taskId: string): Promise<StartedTask> {
       continue;
     }
     const webhook = request.configuration?.taskPushNotificationConfig;
-    if (webhook) await addWebhook(runtime, { ...webhook, taskId, id: webhook.id ?? taskId }, head.length, context);
+    if (webhook) await addWebhook(runtime, { id: taskId, ...webhook, taskId }, head.length, context);
 
     const turn = new AgentTurn(head, request, context);
     const working = statusChange(head, "TASK_STATE_WORKING");

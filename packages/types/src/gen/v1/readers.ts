@@ -88,8 +88,7 @@ export function readTaskStatus(input: unknown): t.TaskStatus {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("state", json.state, readTaskState);
-  if (value !== undefined && value !== "TASK_STATE_UNSPECIFIED") out.state = value;
-  else throw read.missing("state", read.oneOfNames(TaskStateNumbers));
+  out.state = value ?? "TASK_STATE_UNSPECIFIED";
   value = read.field("message", json.message, readMessage);
   if (value !== undefined) out.message = value;
   value = read.field("timestamp", json.timestamp, read.timestamp);
@@ -162,8 +161,7 @@ export function readArtifact(input: unknown): t.Artifact {
   value = read.field("description", json.description, read.string);
   if (value !== undefined && value !== "") out.description = value;
   value = read.list("parts", json.parts, readPart);
-  if (value !== undefined) out.parts = value;
-  else throw read.missing("parts", "at least one element");
+  out.parts = value ?? [];
   value = read.field("metadata", json.metadata, read.struct);
   if (value !== undefined) out.metadata = value;
   value = read.list("extensions", json.extensions, read.string);
@@ -179,8 +177,7 @@ export function readTaskStatusUpdateEvent(input: unknown): t.TaskStatusUpdateEve
   if (value !== undefined && value !== "") out.taskId = value;
   else throw read.missing("taskId", "a non-empty string");
   value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
-  else throw read.missing("contextId", "a non-empty string");
+  out.contextId = value ?? "";
   value = read.field("status", json.status, readTaskStatus);
   if (value !== undefined) out.status = value;
   else throw read.missing("status", "an object (TaskStatus)");
@@ -197,8 +194,7 @@ export function readTaskArtifactUpdateEvent(input: unknown): t.TaskArtifactUpdat
   if (value !== undefined && value !== "") out.taskId = value;
   else throw read.missing("taskId", "a non-empty string");
   value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
-  else throw read.missing("contextId", "a non-empty string");
+  out.contextId = value ?? "";
   value = read.field("artifact", json.artifact, readArtifact);
   if (value !== undefined) out.artifact = value;
   else throw read.missing("artifact", "an object (Artifact)");
