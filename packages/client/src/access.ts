@@ -1,0 +1,48 @@
+// Which origins get the user's credentials, and the HTTP client for each.
+import { A2AError } from "@a2a-es/core";
+import type { HttpClient } from "@a2a-es/core/binding";
+import { platform } from "#platform";
+import { fetchClient } from "./fetch-client.js";
+import type { ConnectOptions, TlsOptions } from "./options.js";
+
+export class Access {
+  readonly #trusted = new Set<string>();
+
+  constructor(private readonly options: ConnectOptions) {
+    for (const origin of options.trustedOrigins ?? []) this.trust(origin);
+  }
+
+  trust(url: string): void {
+    const { origin, protocol, port, hostname } = new URL(url);
+    this.#trusted.add(origin);
+    // Moving to TLS on the same host is no change of hands.
+    if (protocol === "http:" && port === "") this.#trusted.add(`https://${hostname}`);
+  }
+
+  trusts(origin: string): boolean {
+    return this.#trusted.has(origin);
+  }
+
+  /** Whether a request to a trusted origin would say who the user is, beyond any headers. */
+  get identifies(): boolean {
+    return Boolean(this.options.fetch || this.options.tls?.cert);
+  }
+
+  tls(origin: string): TlsOptions | undefined {
+    const { tls } = this.options;
+    return this.trusts(origin) ? tls : tls && { ca: tls.ca };
+  }
+
+  http(origin: string): HttpClient {
+    const { fetch } = this.options;
+    return fetch && this.trusts(origin) ? fetchClient(fetch) : platform.http(this.tls(origin));
+  }
+}
+
+export function untrusted(origin: string): A2AError {
+  const problem = `The agent's card points to ${origin}, which you did not name, so your credentials are not sent there`;
+  const error = new A2AError("PERMISSION_DENIED", `${problem}. If you trust it, add it to trustedOrigins`, {
+    metadata: { origin },
+  });
+  return Object.assign(error, { unsent: true, remote: true });
+}

@@ -1,0 +1,122 @@
+// One call's way to the agent: retries, then fallback between interfaces, then interceptors, then the transport.
+import { A2AError, type A2AService, type AgentInterface, type OperationName } from "@a2a-es/core";
+import { callService, type Dispatcher } from "@a2a-es/core/binding";
+import { operations } from "@a2a-es/types";
+import { type Access, untrusted } from "./access.js";
+import type { Choice } from "./negotiate.js";
+import type { CallOptions, ConnectOptions, InterceptedCall } from "./options.js";
+import { deadline, withRetries } from "./timing.js";
+import { openTransport } from "./transports.js";
+
+/** Whatever the schema does not send by POST, and a cancel (section 3.3.1). */
+function isIdempotent(method: OperationName): boolean {
+  return method === "cancelTask" || /^(GET|PUT|DELETE)$/.test(operations[method].http[0]?.verb ?? "");
+}
+
+export class Caller implements Dispatcher {
+  /** The one that last worked comes first. */
+  #choices: Choice[];
+  readonly #transports = new Map<Choice, Promise<A2AService>>();
+
+  constructor(
+    choices: Choice[],
+    private readonly access: Access,
+    private readonly options: ConnectOptions,
+  ) {
+    this.#choices = choices;
+  }
+
+  get interface(): AgentInterface {
+    return (this.#choices[0] as Choice).interface;
+  }
+
+  async unary(method: OperationName, request: unknown, options: CallOptions): Promise<unknown> {
+    const { signal, end } = deadline(options.signal, options.timeoutMs ?? this.options.timeoutMs);
+    try {
+      return await this.#call(method, request, options, signal);
+    } finally {
+      end();
+    }
+  }
+
+  async *stream(method: OperationName, request: unknown, options: CallOptions): AsyncIterable<unknown> {
+    const { signal, end } = deadline(options.signal, options.timeoutMs ?? this.options.timeoutMs);
+    try {
+      yield* (await this.#call(method, request, options, signal)) as AsyncIterable<unknown>;
+    } finally {
+      end();
+    }
+  }
+
+  #call(
+    method: OperationName,
+    request: unknown,
+    options: CallOptions,
+    signal: AbortSignal | undefined,
+  ): Promise<unknown> {
+    const idempotent = isIdempotent(method);
+    return withRetries({ retries: this.options.retries, signal, idempotent }, async () => {
+      let first: A2AError | undefined;
+      for (const choice of this.#choices) {
+        const { tenant = this.options.tenant } = choice.interface;
+        const call: InterceptedCall = {
+          method,
+          signal,
+          interface: choice.interface,
+          request: tenant ? { tenant, ...(request as object), ...(choice.interface.tenant && { tenant }) } : request,
+          headers: { ...this.options.headers, ...options.headers },
+        };
+        try {
+          const result = await this.#intercept(call, 0, () => this.#send(choice, call, options));
+          if (choice !== this.#choices[0]) this.#choices = [choice, ...this.#choices.filter((each) => each !== choice)];
+          return result;
+        } catch (error) {
+          const unreachable =
+            error instanceof A2AError && (error.unsent || (idempotent && error.code === "UNAVAILABLE" && error.cause));
+          if (!unreachable || signal?.aborted) throw error;
+          first ??= error;
+        }
+      }
+      throw first;
+    });
+  }
+
+  #intercept(call: InterceptedCall, index: number, send: () => Promise<unknown>): Promise<unknown> {
+    const interceptor = this.options.interceptors?.[index];
+    return interceptor ? interceptor(call, () => this.#intercept(call, index + 1, send)) : send();
+  }
+
+  async #send(
+    choice: Choice,
+    { method, request, headers, signal }: InterceptedCall,
+    options: CallOptions,
+  ): Promise<unknown> {
+    const { access } = this;
+    if (!access.trusts(choice.origin) && (access.identifies || Object.keys(headers).length > 0))
+      throw untrusted(choice.origin);
+    let transport = this.#transports.get(choice);
+    if (!transport) {
+      transport = openTransport(choice, access, this.options.maxMessageBytes);
+      this.#transports.set(choice, transport);
+    }
+    const { extensions = this.options.extensions, lastEventId, reply } = options;
+    const result = callService(await transport, method, request, { signal, headers, extensions, lastEventId, reply });
+    return operations[method].streaming ? begun(result as AsyncIterable<unknown>) : result;
+  }
+}
+
+/** Waits for a stream's first event, so that a refusal is a failure of the attempt. */
+async function begun(events: AsyncIterable<unknown>): Promise<AsyncIterableIterator<unknown>> {
+  const iterator = events[Symbol.asyncIterator]();
+  let first: IteratorResult<unknown> | undefined = await iterator.next();
+  const rest: AsyncIterableIterator<unknown> = {
+    [Symbol.asyncIterator]: () => rest,
+    next() {
+      const step = first ? Promise.resolve(first) : iterator.next();
+      first = undefined;
+      return step;
+    },
+    return: async () => (await iterator.return?.()) ?? { done: true, value: undefined },
+  };
+  return rest;
+}

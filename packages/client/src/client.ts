@@ -1,0 +1,106 @@
+import {
+  type AgentCard,
+  type AgentInterface,
+  type Content,
+  isSettled,
+  messageFields,
+  type SendMessageRequest,
+  type SendMessageResponse,
+} from "@a2a-es/core";
+import { serviceOf } from "@a2a-es/core/binding";
+import type { A2AService } from "@a2a-es/types";
+import { Access, untrusted } from "./access.js";
+import { Caller } from "./caller.js";
+import { type CardSource, discover, type FoundCard } from "./discovery.js";
+import { type Choice, negotiate } from "./negotiate.js";
+import type { CallOptions, ConnectOptions, SendOptions } from "./options.js";
+import { once, TaskStream, type TaskStreamSetup } from "./task-stream.js";
+import { deadline } from "./timing.js";
+
+/** A remote agent. Beside these conveniences it has the protocol's operations as they are. It needs no closing. */
+export interface Client extends A2AService<CallOptions> {
+  /** As a 1.0 card, whatever it was written as. */
+  readonly card: AgentCard;
+  /** The transport, version and tenant in use. It changes when an unreachable interface falls back to the next. */
+  readonly interface: AgentInterface;
+  /** Sends a message, and waits for the reply or for the task to end or pause. A failed task is a result, not an error. */
+  send(content: Content, options?: SendOptions): Promise<SendMessageResponse>;
+  /** Sends a message, and follows the task through dropped connections. With an agent that cannot stream, it polls. */
+  stream(content: Content, options?: SendOptions): TaskStream;
+  /** Follows an existing task in the same way, beginning with a snapshot. */
+  watch(taskId: string, options?: CallOptions): TaskStream;
+}
+
+/** Fetches a card without choosing an interface. */
+export function findCard(source: CardSource, options: ConnectOptions = {}): Promise<FoundCard> {
+  return discover(source, options, new Access(options));
+}
+
+/**
+ * Finds an agent's card and picks the best interface that both sides have.
+ *
+ * ```ts
+ * const remote = await connect("http://localhost:3000");
+ * console.log(textOf(await remote.send("hi")));
+ * ```
+ */
+export async function connect(source: CardSource, options: ConnectOptions = {}): Promise<Client> {
+  const access = new Access(options);
+  const found = await discover(source, options, access);
+  const offered = negotiate(found, options);
+  if (!found.url) for (const { url } of offered) access.trust(url);
+  const hasCredentials = access.identifies || Object.keys(options.headers ?? {}).length > 0;
+  const choices = offered.filter(({ origin }) => !hasCredentials || access.trusts(origin));
+  if (choices.length === 0) throw untrusted((offered[0] as Choice).origin);
+
+  const caller = new Caller(choices, access, options);
+  const service: A2AService<CallOptions> = serviceOf(caller);
+  const canStream = found.card.capabilities.streaming === true;
+  const follow = (start: TaskStreamSetup["start"], own: CallOptions): TaskStream =>
+    new TaskStream({ service, canStream, start, options: { ...own, timeoutMs: own.timeoutMs ?? options.timeoutMs } });
+
+  return {
+    ...service,
+    card: found.card,
+    get interface() {
+      return caller.interface;
+    },
+    watch: (taskId, own = {}) => follow(taskId, own),
+    stream(content, own = {}) {
+      if (canStream) return follow((context) => service.sendStreamingMessage(requestOf(content, own), context), own);
+      // An early answer to a continued task may still show its pause, which would pass for the next one.
+      const request = requestOf(content, { ...own, returnImmediately: !(own.taskId ?? messageFields(content).taskId) });
+      return follow((context) => once(service.sendMessage(request, context)), own);
+    },
+    async send(content, own = {}) {
+      const { signal, end } = deadline(own.signal, own.timeoutMs ?? options.timeoutMs);
+      const call = signal ? { ...own, signal, timeoutMs: Number.POSITIVE_INFINITY } : own;
+      try {
+        const result = await service.sendMessage(requestOf(content, own), call);
+        if (!result.task || own.returnImmediately || isSettled(result.task.status.state)) return result;
+        // Some agents answer before they are done, whatever they are asked.
+        return await follow(result.task.id, call).result();
+      } finally {
+        end();
+      }
+    },
+  };
+}
+
+function requestOf(content: Content, options: SendOptions): SendMessageRequest {
+  const {
+    taskId,
+    contextId,
+    metadata,
+    acceptedOutputModes,
+    historyLength,
+    returnImmediately,
+    taskPushNotificationConfig,
+  } = options;
+  const configuration = { acceptedOutputModes, historyLength, returnImmediately, taskPushNotificationConfig };
+  return {
+    message: { messageId: crypto.randomUUID(), role: "ROLE_USER", taskId, contextId, ...messageFields(content) },
+    configuration: Object.values(configuration).some((value) => value !== undefined) ? configuration : undefined,
+    metadata,
+  };
+}

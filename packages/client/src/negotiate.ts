@@ -1,0 +1,62 @@
+// Which of a card's interfaces to use, in which order (sections 3.6.3 and 8.3.2).
+import { bindingName } from "@a2a-es/compat-v03/card";
+import { A2AError, type AgentInterface } from "@a2a-es/core";
+import { platform } from "#platform";
+import { type FoundCard, isLoopback } from "./discovery.js";
+import type { ConnectOptions } from "./options.js";
+
+/** An interface that this client can use. */
+export interface Choice {
+  interface: AgentInterface;
+  /** Absolute, and with a scheme even for gRPC. */
+  url: string;
+  origin: string;
+}
+
+export function negotiate({ card, url: cardUrl }: FoundCard, options: ConnectOptions): Choice[] {
+  const versions: string[] = options.version ? [options.version] : ["1.0", "0.3"];
+  const asked = options.transport && [options.transport].flat().map(bindingName);
+  const known = ["JSONRPC", "HTTP+JSON", ...(platform.grpc ? ["GRPC"] : [])];
+  const transports = asked?.filter((name) => known.includes(name)) ?? known;
+  const rank = ({ protocolVersion, protocolBinding }: AgentInterface): number =>
+    versions.indexOf(protocolVersion) * 10 + (asked?.indexOf(protocolBinding) ?? 0);
+  const near = cardUrl ?? card.supportedInterfaces.find(({ url }) => /^https?:\/\//.test(url))?.url;
+
+  const choices = card.supportedInterfaces
+    .filter((each) => versions.includes(each.protocolVersion) && transports.includes(each.protocolBinding))
+    .sort((a, b) => rank(a) - rank(b))
+    .flatMap((each) => {
+      const url = addressOf(each, near && URL.canParse(near) ? new URL(near) : undefined);
+      return url ? [{ interface: each, url: url.href, origin: url.origin }] : [];
+    });
+  if (choices.length > 0) return choices;
+
+  const offered = card.supportedInterfaces
+    .map((each) => `${each.protocolBinding} ${each.protocolVersion} at ${each.url}`)
+    .join(", ");
+  const code = card.supportedInterfaces.some((each) => versions.includes(each.protocolVersion))
+    ? "UNSUPPORTED_OPERATION"
+    : "VERSION_NOT_SUPPORTED";
+  const wanted = `${(asked ?? known).join(" or ")} in version ${versions.join(" or ")}`;
+  throw Object.assign(new A2AError(code, `The agent has no usable interface for ${wanted}. It offers ${offered}`), {
+    remote: true,
+  });
+}
+
+/** `near` is where the card came from, which settles what the interface's address leaves open. */
+function addressOf({ url, protocolBinding }: AgentInterface, near: URL | undefined): URL | undefined {
+  const text = protocolBinding === "GRPC" ? grpcUrl(url, near) : url;
+  if (!URL.canParse(text, near?.href)) return undefined;
+  const address = new URL(text, near);
+  // An agent that advertises the wildcard that it listens on is on the host that served its card.
+  if (near && (address.hostname === "0.0.0.0" || address.hostname === "[::]")) address.hostname = near.hostname;
+  return /^https?:$/.test(address.protocol) && !address.username ? address : undefined;
+}
+
+/** `host:port` does not say whether it takes TLS. It does, unless the agent is on plain HTTP too or on this machine. */
+function grpcUrl(address: string, near: URL | undefined): string {
+  const bare = address.replace(/^(grpc:\/\/|dns:\/*)/, "").replace(/^grpcs:/, "https:");
+  if (bare.includes("://")) return bare;
+  const plain = near ? near.protocol === "http:" && !bare.endsWith(":443") : isLoopback(bare.replace(/:\d+$/, ""));
+  return `${plain ? "http" : "https"}://${bare}`;
+}

@@ -1,0 +1,78 @@
+// HTTP on node:http, which costs well under half of what fetch does.
+import http from "node:http";
+import https from "node:https";
+import type { Socket } from "node:net";
+import { connectionError, type HttpClient, type HttpReply } from "@a2a-es/core/binding";
+import { CONNECT_TIMEOUT_MS, headerOf, readBody, TCP_KEEP_ALIVE_MS } from "@a2a-es/core/node";
+import type { TlsOptions } from "../options.js";
+
+/** An idle connection is dropped before the 5 s after which many servers drop it, so that no send races their close. */
+const POOL = { keepAlive: true, keepAliveMsecs: TCP_KEEP_ALIVE_MS, timeout: 4000 };
+const plainAgent = new http.Agent(POOL);
+const secureAgent = new https.Agent(POOL);
+
+export function nodeHttpClient(tls: TlsOptions | undefined): HttpClient {
+  const ownAgent = tls && new https.Agent({ ...POOL, ...tls });
+  return ({ method, url, headers, body, signal }) =>
+    new Promise((resolve, reject) => {
+      const { protocol, hostname, port, pathname, search, origin } = new URL(url);
+      const secure = protocol === "https:";
+      const agent = secure ? (ownAgent ?? secureAgent) : plainAgent;
+      const host = hostname.startsWith("[") ? hostname.slice(1, -1) : hostname;
+      const request = (secure ? https : http).request({
+        host,
+        port,
+        path: pathname + search,
+        method,
+        headers,
+        agent,
+        signal,
+      });
+      let connected = request.reusedSocket;
+      if (!connected) {
+        request.on("socket", (socket) => {
+          if (!socket.connecting) connected = true;
+          else {
+            awaitConnection(socket, secure, () => {
+              connected = true;
+            });
+          }
+        });
+      }
+      request.on("error", (error) => reject(connectionError(origin, error, !connected)));
+      request.on("response", (response) => resolve(replyOf(response, origin)));
+      request.end(body);
+    });
+}
+
+function awaitConnection(socket: Socket, secure: boolean, onConnect: () => void): void {
+  const timer = setTimeout(() => socket.destroy(new Error("timed out")), CONNECT_TIMEOUT_MS);
+  socket.once("close", () => clearTimeout(timer));
+  socket.once(secure ? "secureConnect" : "connect", () => {
+    clearTimeout(timer);
+    onConnect();
+  });
+}
+
+function replyOf(response: http.IncomingMessage, origin: string): HttpReply {
+  return {
+    status: response.statusCode ?? 0,
+    header: (name) => headerOf(response.headers, name),
+    body: (limit) =>
+      readBody(response, response.headers["content-length"], limit).catch((error) => {
+        response.destroy();
+        throw connectionError(origin, error, false);
+      }),
+    async *chunks() {
+      try {
+        yield* response.iterator({ destroyOnReturn: false });
+      } catch (error) {
+        throw connectionError(origin, error, false);
+      } finally {
+        // A response that has all arrived leaves its connection fit for the next call.
+        if (response.complete) response.resume();
+        else response.destroy();
+      }
+    },
+  };
+}

@@ -1,0 +1,80 @@
+import type { AgentInterface, CallContext, JsonObject, OperationName, SendMessageConfiguration } from "@a2a-es/core";
+
+export type Transport = "JSONRPC" | "HTTP+JSON" | "GRPC";
+
+export interface ConnectOptions {
+  /** Use only this transport, or these in this order. Default: the card's order. */
+  transport?: Transport | readonly Transport[];
+  /** Use only this protocol version. Default: 1.0 where the agent has it, else 0.3. */
+  version?: "1.0" | "0.3";
+  /** The tenant, where the card's interface names none. */
+  tenant?: string;
+  /** URIs of the extensions to ask for on every call. */
+  extensions?: readonly string[];
+  /** Sent with every request, the card's included. They count as credentials: see `trustedOrigins`. */
+  headers?: Readonly<Record<string, string>>;
+  /** The first is the outermost. */
+  interceptors?: readonly Interceptor[];
+  /**
+   * Headers, client certificates and a custom `fetch` are used only with the origin that you connected to and with
+   * these, whatever a card or a redirect says. A card that you pass yourself has its origins trusted.
+   */
+  trustedOrigins?: readonly string[];
+  /** The longest that a call may take, retries and a whole stream included. Default: 30 s for the card, else none. */
+  timeoutMs?: number;
+  /** How often a call that is safe to repeat is tried again. Default 3. */
+  retries?: number;
+  /** The largest response or event. Default 32 MiB. */
+  maxMessageBytes?: number;
+  /** False fetches the card anew, whatever its caching headers allow. */
+  cache?: boolean;
+  /** Ends the search for the card. */
+  signal?: AbortSignal;
+  /** Replaces the platform's HTTP client. */
+  fetch?: typeof fetch;
+  /** Node.js only. */
+  tls?: TlsOptions;
+}
+
+/** Each in PEM. */
+export interface TlsOptions {
+  /** The authorities to trust, in place of the system's. */
+  ca?: string;
+  cert?: string;
+  key?: string;
+}
+
+export interface CallOptions extends Pick<CallContext, "signal" | "headers" | "extensions" | "lastEventId" | "reply"> {
+  timeoutMs?: number;
+}
+
+export interface SendOptions extends CallOptions, SendMessageConfiguration {
+  /** The paused task to continue. */
+  taskId?: string;
+  /** The conversation to continue. */
+  contextId?: string;
+  /** The request's metadata. */
+  metadata?: JsonObject;
+}
+
+/** One attempt at a call. An interceptor may change its request and its headers. */
+export interface InterceptedCall {
+  readonly method: OperationName;
+  readonly interface: AgentInterface;
+  readonly signal: AbortSignal | undefined;
+  request: unknown;
+  headers: Record<string, string>;
+}
+
+/**
+ * Wraps each attempt at a call. `next` gives the response, or for a stream an async iterable whose first event has
+ * arrived. It may be called again, say with a fresh token.
+ *
+ * ```ts
+ * const auth: Interceptor = async (call, next) => {
+ *   call.headers.authorization = `Bearer ${await token()}`;
+ *   return next();
+ * };
+ * ```
+ */
+export type Interceptor = (call: InterceptedCall, next: () => Promise<unknown>) => Promise<unknown>;

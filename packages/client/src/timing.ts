@@ -1,0 +1,80 @@
+import { A2AError } from "@a2a-es/core";
+
+/** A call's signal. `end` must be called when the call is over. */
+export interface Deadline {
+  signal: AbortSignal | undefined;
+  end(): void;
+}
+
+const NOTHING = (): void => {};
+
+/** Joins a caller's signal with a timeout, which aborts with DEADLINE_EXCEEDED. */
+export function deadline(signal: AbortSignal | undefined, timeoutMs: number | undefined): Deadline {
+  if (timeoutMs === undefined || timeoutMs >= 2 ** 31 || signal?.aborted) return { signal, end: NOTHING };
+  const controller = new AbortController();
+  const forward = (): void => controller.abort(signal?.reason);
+  const timer = setTimeout(() => {
+    const error = new A2AError("DEADLINE_EXCEEDED", `The agent did not finish answering within ${timeoutMs} ms`);
+    controller.abort(Object.assign(error, { remote: true }));
+  }, timeoutMs);
+  signal?.addEventListener("abort", forward);
+  return {
+    signal: controller.signal,
+    end() {
+      clearTimeout(timer);
+      signal?.removeEventListener("abort", forward);
+    },
+  };
+}
+
+export function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
+  return new Promise((resolve, reject) => {
+    signal?.throwIfAborted();
+    const onAbort = (): void => {
+      clearTimeout(timer);
+      reject(signal?.reason);
+    };
+    const timer = setTimeout(() => {
+      signal?.removeEventListener("abort", onAbort);
+      resolve();
+    }, milliseconds);
+    signal?.addEventListener("abort", onAbort, { once: true });
+  });
+}
+
+/** Doubles from 100 ms up to `longest`, spread at random so that many clients do not return together. */
+export function backoff(attempt: number, longest = 5000): number {
+  return Math.min(100 * 2 ** attempt, longest) * (0.75 + Math.random() / 2);
+}
+
+/** Whether the same call may well succeed later. */
+export function isTransient(error: unknown): error is A2AError {
+  return error instanceof A2AError && ["UNAVAILABLE", "RESOURCE_EXHAUSTED", "DEADLINE_EXCEEDED"].includes(error.code);
+}
+
+/** An agent that asks for more patience than this gets its error passed on instead. */
+const LONGEST_RETRY_AFTER_MS = 30_000;
+
+export interface RetryOptions {
+  retries: number | undefined;
+  signal: AbortSignal | undefined;
+  /** Whether repeating the call does no harm, even if the agent has already acted on it. */
+  idempotent: boolean;
+}
+
+export async function withRetries<Value>(
+  { retries = 3, signal, idempotent }: RetryOptions,
+  attempt: () => Promise<Value>,
+): Promise<Value> {
+  for (let count = 0; ; count++) {
+    try {
+      return await attempt();
+    } catch (error) {
+      if (count >= retries || signal?.aborted || !isTransient(error)) throw error;
+      const { unsent, code, retryAfterMs } = error;
+      const turnedAway = code === "RESOURCE_EXHAUSTED" && retryAfterMs !== undefined;
+      if (!(idempotent || unsent || turnedAway) || (retryAfterMs ?? 0) > LONGEST_RETRY_AFTER_MS) throw error;
+      await sleep(Math.max(retryAfterMs ?? 0, backoff(count)), signal);
+    }
+  }
+}
