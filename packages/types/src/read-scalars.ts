@@ -78,9 +78,14 @@ export function bytes(input: unknown): string {
   throw new ReadError("expected a base64 string, got other characters or an impossible length");
 }
 
+/** Decoding is many times faster than a regular expression. Its length gives away any white space that it skipped. */
 function isPaddedBase64(text: string): boolean {
   const padding = text.endsWith("==") ? 2 : text.endsWith("=") ? 1 : 0;
-  return text.length % 4 === 0 && !/[^A-Za-z0-9+/]/.test(text.slice(0, text.length - padding));
+  try {
+    return text.length % 4 === 0 && atob(text).length === (text.length / 4) * 3 - padding && !/\s/.test(text.slice(-4));
+  } catch {
+    return false;
+  }
 }
 
 /** RFC 3339 with any offset becomes UTC with 3, 6 or 9 digits of fraction (section 5.6.1). */

@@ -98,12 +98,13 @@ class GrpcExchange {
           reject(error);
         }
       };
-      this.stream.on("data", onData);
-      this.stream.on("end", () => {
+      const onEnd = (): void => {
         if (request && !reader.partial) resolve(request);
         else reject(malformed("the request ended before its message did"));
         request = undefined;
-      });
+      };
+      if (this.stream.readableEnded) onEnd();
+      else this.stream.on("data", onData).on("end", onEnd);
     });
   }
 

@@ -1,0 +1,5 @@
+import { conformance } from "./conformance.js";
+import { serve } from "./serve.js";
+
+/** The commands for those who run agents, as opposed to those who call them. */
+export const operating = [serve, conformance];

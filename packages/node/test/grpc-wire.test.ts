@@ -1,0 +1,191 @@
+// Our gRPC framing against grpc-js, connect-node and raw HTTP/2, and the service mounted on their servers.
+import { once } from "node:events";
+import http2 from "node:http2";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { connect, textOf } from "@a2a-es/client";
+import { referenceAgent } from "@a2a-es/conformance/reference-agent";
+import { addToConnectRouter } from "@a2a-es/grpc/node/connect";
+import { addToGrpcServer } from "@a2a-es/grpc/node/grpc-js";
+import { A2AService, SendMessageRequestSchema, SendMessageResponseSchema } from "@a2a-es/proto";
+import { A2AServiceClient, SendMessageRequest } from "@a2a-es/proto/grpc-js";
+import { codecs } from "@a2a-es/proto/node";
+import { ErrorInfoSchema } from "@a2a-es/proto/rpc";
+import { createServer, memoryStore } from "@a2a-es/server";
+import { fromJson, toJson } from "@bufbuild/protobuf";
+import { Code, createClient } from "@connectrpc/connect";
+import {
+  compressionGzip,
+  connectNodeAdapter,
+  createConnectTransport,
+  createGrpcTransport,
+  createGrpcWebTransport,
+} from "@connectrpc/connect-node";
+import { credentials, Metadata, Server, ServerCredentials } from "@grpc/grpc-js";
+import { generate } from "selfsigned";
+import { describe, expect, onTestFinished, test } from "vitest";
+import { collect, gate, start, TRANSPORTS, userMessage } from "./harness.js";
+
+const headers = { "a2a-version": "1.0" };
+
+describe.each([
+  ["gRPC", createGrpcTransport, {}],
+  ["gRPC with gzip", createGrpcTransport, { sendCompression: compressionGzip, compressMinBytes: 0 }],
+  ["gRPC-Web", createGrpcWebTransport, { httpVersion: "1.1" }],
+  ["Connect", createConnectTransport, { httpVersion: "2" }],
+  ["Connect with JSON", createConnectTransport, { httpVersion: "1.1", useBinaryFormat: false }],
+])("connect-node's client over %s", (_, transport, options) => {
+  const request = (text) => fromJson(SendMessageRequestSchema, { message: userMessage(text) });
+
+  test("calls, streams, errors with details, and deadlines", async () => {
+    const client = createClient(A2AService, transport({ baseUrl: (await start()).url, ...options }));
+    expect(textOf(toJson(SendMessageResponseSchema, await client.sendMessage(request("é"), { headers })))).toBe("é");
+    expect(await collect(client.sendStreamingMessage(request("chunks 3"), { headers }))).toHaveLength(6);
+    const error = await client.getTask({ id: "é%" }, { headers }).catch((thrown) => thrown);
+    expect([error.code, error.rawMessage, error.findDetails(ErrorInfoSchema)[0].reason]).toEqual([
+      Code.NotFound,
+      'There is no task "é%"',
+      "TASK_NOT_FOUND",
+    ]);
+    await expect(client.sendMessage(request("sleep 60000"), { headers, timeoutMs: 100 })).rejects.toMatchObject({
+      code: Code.DeadlineExceeded,
+    });
+  });
+});
+
+test("grpc-js's client sends gzip, and its cancel reaches the agent", async () => {
+  const [started, aborted] = [gate(), gate()];
+  const { port } = await start(({ signal, text }) => {
+    started.open(text);
+    return new Promise(() => signal.addEventListener("abort", aborted.open));
+  });
+  const client = new A2AServiceClient(`127.0.0.1:${port}`, credentials.createInsecure(), {
+    "grpc.default_compression_algorithm": 2,
+  });
+  onTestFinished(() => client.close());
+  const call = client.sendMessage(
+    SendMessageRequest.fromJSON({ message: userMessage("zipped") }),
+    Metadata.fromHttp2Headers(headers),
+    () => {},
+  );
+  expect(await started.opened).toBe("zipped");
+  call.cancel();
+  await aborted.opened;
+});
+
+describe("raw frames", () => {
+  const frame = (bytes, flag = 0, length = bytes.length) =>
+    Buffer.concat([Uint8Array.of(flag, length >>> 24, length >>> 16, length >>> 8, length), bytes]);
+  const message = (text) => codecs.SendMessage.request.encode({ message: userMessage(text) });
+
+  async function call(pieces, extra = {}, { end = true } = {}) {
+    const session = http2.connect((await start(undefined, { maxMessageBytes: 10_000 })).url);
+    onTestFinished(() => session.destroy());
+    const stream = session.request({
+      ":method": "POST",
+      ":path": "/lf.a2a.v1.A2AService/SendMessage",
+      "content-type": "application/grpc",
+      ...headers,
+      ...extra,
+    });
+    const seen = {};
+    for (const event of ["response", "trailers"])
+      stream.on(event, (fields) => Object.assign(seen, fields, { [event]: true }));
+    const closed = once(stream.resume(), "close");
+    for (const piece of pieces) await sleep(1, stream.write(piece));
+    if (end) stream.end();
+    await closed;
+    return seen;
+  }
+
+  test("a message split at every byte is put together", async () => {
+    expect(await call([...frame(message("hi"))].map((byte) => Buffer.of(byte)))).toMatchObject({
+      "grpc-status": "0",
+      trailers: true,
+    });
+  });
+
+  test.each([
+    ["no message", [], {}, "3"],
+    ["half a message", [frame(message("hi")).subarray(0, 9)], {}, "3"],
+    ["two messages", [Buffer.concat([frame(message("a")), frame(message("b"))])], {}, "3"],
+    ["bytes that are not protobuf", [frame(Buffer.from("not protobuf"))], {}, "3"],
+    ["an unknown flag", [frame(message("hi"), 9)], {}, "3"],
+    ["compression that was not announced", [frame(gzipSync(message("hi")), 1)], {}, "3"],
+    ["an unknown compression", [frame(message("hi"), 1)], { "grpc-encoding": "snappy" }, "12"],
+    [
+      "gzip that inflates past the limit",
+      [frame(gzipSync(message("x".repeat(1e6))), 1)],
+      { "grpc-encoding": "gzip" },
+      "8",
+    ],
+    ["an unknown method", [], { ":path": "/lf.a2a.v1.A2AService/Nothing" }, "12"],
+    ["a deadline that passes", [frame(message("sleep 60000"))], { "grpc-timeout": "50m" }, "4"],
+    ["no version", [frame(message("hi"))], { "a2a-version": "" }, "9"],
+  ])("%s gets a trailers-only status", async (_, pieces, extra, status) => {
+    const seen = await call(pieces, extra);
+    expect(seen).toMatchObject({ ":status": 200, "grpc-status": status });
+    expect(seen.trailers).toBeUndefined();
+  });
+
+  test("an oversize message is refused on its prefix, and the upload is stopped", async () => {
+    expect(await call([frame(Buffer.alloc(0), 0, 2 ** 31)], {}, { end: false })).toMatchObject({ "grpc-status": "8" });
+  });
+});
+
+describe("mounted on a server of the user's", () => {
+  async function onGrpcJs(endpoint) {
+    const server = new Server({ "grpc.default_compression_algorithm": 2 });
+    addToGrpcServer(server, endpoint);
+    onTestFinished(() => server.forceShutdown());
+    return new Promise((resolve) =>
+      server.bindAsync("127.0.0.1:0", ServerCredentials.createInsecure(), (_, port) => resolve(port)),
+    );
+  }
+
+  async function onConnect(endpoint) {
+    const server = http2.createServer(
+      connectNodeAdapter({ routes: (router) => addToConnectRouter(router, endpoint), compressMinBytes: 0 }),
+    );
+    server.on("session", (session) => onTestFinished(() => session.destroy()));
+    onTestFinished(() => void server.close());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return server.address().port;
+  }
+
+  test.each([onGrpcJs, onConnect])("our client calls it through %o", async (mount) => {
+    const server = createServer(referenceAgent, { store: memoryStore(), publicUrl: "http://127.0.0.1" });
+    const url = `127.0.0.1:${await mount(server.endpoint)}`;
+    const remote = await connect({
+      ...server.card,
+      supportedInterfaces: [{ url, protocolBinding: "GRPC", protocolVersion: "1.0" }],
+    });
+    const deepest = { data: JSON.parse(`${'{"a":'.repeat(100)}1${"}".repeat(100)}`) };
+    expect((await remote.send(deepest)).task.artifacts[0].parts).toEqual([deepest]);
+    expect(textOf(await remote.stream("chunks 300").result())).toMatch(/^0 1 .* 299 $/);
+    await expect(remote.getTask({ id: "x" })).rejects.toMatchObject({
+      code: "TASK_NOT_FOUND",
+      metadata: { taskId: "x" },
+    });
+    await expect(collect(remote.subscribeToTask({ id: "x" }))).rejects.toMatchObject({ code: "TASK_NOT_FOUND" });
+  });
+});
+
+test.each(TRANSPORTS)("%s works under TLS on the same port, and only with a trusted certificate", async (transport) => {
+  const extensions = [{ name: "subjectAltName", altNames: [{ type: 7, ip: "127.0.0.1" }] }];
+  const { private: key, cert } = await generate([{ name: "commonName", value: "test" }], {
+    keyType: "ec",
+    algorithm: "sha256",
+    extensions,
+  });
+  const server = await start(undefined, { tls: { key, cert } });
+  expect(textOf(await (await server.client({ transport, tls: { ca: cert } })).stream("chunks 2").result())).toBe(
+    "0 1 ",
+  );
+  const wary = await connect(server.card, { transport, retries: 0 });
+  await expect(wary.send("hi")).rejects.toMatchObject({
+    code: "UNAVAILABLE",
+    unsent: true,
+    message: expect.stringMatching(/self-signed/),
+  });
+});
