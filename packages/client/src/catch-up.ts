@@ -21,13 +21,16 @@ export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
 
 /** What has been appended, or undefined when the artifact has been replaced. */
 function partsAfter(earlier: Artifact, later: Artifact): Part[] | undefined {
-  const isPrefix = earlier.parts.every((part, index) => isSame(part, later.parts[index]));
+  // A snapshot that is behind the stream has nothing to add.
+  const isPrefix = earlier.parts.every(
+    (part, index) => index >= later.parts.length || isSame(part, later.parts[index]),
+  );
   if (isPrefix) return later.parts.slice(earlier.parts.length);
   // Some servers join text chunks into one part.
   if ([earlier, later].some(({ parts }) => parts.some((part) => part.text === undefined))) return undefined;
   const [before, after] = [textOf(earlier), textOf(later)];
-  if (!after.startsWith(before)) return undefined;
-  return after === before ? [] : [{ text: after.slice(before.length) }];
+  if (before.startsWith(after)) return [];
+  return after.startsWith(before) ? [{ text: after.slice(before.length) }] : undefined;
 }
 
 /** Equality of JSON values. The order of members does not count, as a protobuf map keeps none. */

@@ -11,7 +11,7 @@ export interface Security {
 }
 
 export function readSecurity(card: Json): Security {
-  const declared = card.securitySchemes ?? card.security_schemes;
+  const declared = card.securitySchemes;
   const schemes = new Map<string, SecurityScheme>();
   /** A 0.3 scheme with several OAuth flows becomes one 1.0 scheme for each. */
   const alternatives = new Map<string, string[]>();
@@ -29,7 +29,7 @@ export function readSecurity(card: Json): Security {
   return {
     schemes: Object.fromEntries(schemes),
     requirementsOf(holder) {
-      const given = holder.securityRequirements ?? holder.security_requirements ?? holder.security;
+      const given = [holder.securityRequirements, holder.security].find((each) => each && Object.keys(each).length > 0);
       return given
         ? [given]
             .flat()
@@ -66,10 +66,11 @@ function wrap(scheme: Json): Json {
   // The official JS SDK has written its in-memory form of a oneof into cards.
   if (isObject(scheme.scheme) && typeof scheme.scheme.$case === "string")
     return { [scheme.scheme.$case]: scheme.scheme.value };
-  if (Object.keys(scheme).some((key) => /security_?scheme$/i.test(key) && scheme[key])) return scheme;
+  const given = Object.keys(scheme).find((key) => /security_?scheme$/i.test(key) && isObject(scheme[key]));
+  const fields = (given ? scheme[given] : scheme) as Json;
   const type = String(scheme.type ?? guessType(scheme)).toLowerCase();
   const [, member = ""] = Object.entries(SCHEME_MEMBERS).find(([each]) => each.toLowerCase() === type) ?? [];
-  return { [member]: { location: scheme.in, ...scheme } };
+  return { [given ?? member]: { location: fields.in, ...fields } };
 }
 
 function guessType(scheme: Json): keyof typeof SCHEME_MEMBERS | undefined {
