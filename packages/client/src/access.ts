@@ -19,9 +19,7 @@ export class Access {
     if (protocol === "http:" && port === "") this.#trusted.add(`https://${hostname}`);
   }
 
-  trusts(origin: string): boolean {
-    return this.#trusted.has(origin);
-  }
+  readonly trusts = (origin: string): boolean => this.#trusted.has(origin);
 
   /** Whether a request to a trusted origin would say who the user is, beyond any headers. */
   get identifies(): boolean {
@@ -30,12 +28,13 @@ export class Access {
 
   tls(origin: string): TlsOptions | undefined {
     const { tls } = this.options;
-    return this.trusts(origin) ? tls : tls && { ca: tls.ca };
+    return this.trusts(origin) ? tls : tls && { ca: tls.ca, rejectUnauthorized: tls.rejectUnauthorized !== false };
   }
 
   http(origin: string): HttpClient {
-    const { fetch } = this.options;
-    return fetch && this.trusts(origin) ? fetchClient(fetch) : platform.http(this.tls(origin));
+    const { fetch, wrapHttp } = this.options;
+    const http = fetch && this.trusts(origin) ? fetchClient(fetch) : platform.http(this.tls(origin));
+    return wrapHttp?.(http) ?? http;
   }
 }
 

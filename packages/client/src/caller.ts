@@ -1,6 +1,13 @@
 // One call's way to the agent: retries, then fallback between interfaces, then interceptors, then the transport.
-import { A2AError, type A2AService, type AgentInterface, type OperationName } from "@a2a-es/core";
-import { callService, type Dispatcher } from "@a2a-es/core/binding";
+import {
+  A2AError,
+  type A2AService,
+  type AgentCard,
+  type AgentInterface,
+  type FinalRequest,
+  type OperationName,
+} from "@a2a-es/core";
+import { begun, callService, type Dispatcher } from "@a2a-es/core/binding";
 import { operations } from "@a2a-es/types";
 import { type Access, untrusted } from "./access.js";
 import type { Choice } from "./negotiate.js";
@@ -19,6 +26,7 @@ export class Caller implements Dispatcher {
   readonly #transports = new Map<Choice, Promise<A2AService>>();
 
   constructor(
+    private readonly card: AgentCard,
     choices: Choice[],
     private readonly access: Access,
     private readonly options: ConnectOptions,
@@ -62,7 +70,12 @@ export class Caller implements Dispatcher {
         const call: InterceptedCall = {
           method,
           signal,
+          card: this.card,
           interface: choice.interface,
+          origin: choice.origin,
+          hasCertificate: this.options.tls?.cert !== undefined,
+          trusts: this.access.trusts,
+          finishers: [],
           request: tenant ? { tenant, ...(request as object), ...(choice.interface.tenant && { tenant }) } : request,
           headers: { ...this.options.headers, ...options.headers },
         };
@@ -88,11 +101,11 @@ export class Caller implements Dispatcher {
 
   async #send(
     choice: Choice,
-    { method, request, headers, signal }: InterceptedCall,
+    { method, request, headers, finishers, signal }: InterceptedCall,
     options: CallOptions,
   ): Promise<unknown> {
     const { access } = this;
-    if (!access.trusts(choice.origin) && (access.identifies || Object.keys(headers).length > 0))
+    if (!access.trusts(choice.origin) && (access.identifies || finishers.length > 0 || Object.keys(headers).length > 0))
       throw untrusted(choice.origin);
     let transport = this.#transports.get(choice);
     if (!transport) {
@@ -100,23 +113,13 @@ export class Caller implements Dispatcher {
       this.#transports.set(choice, transport);
     }
     const { extensions = this.options.extensions, lastEventId, reply } = options;
-    const result = callService(await transport, method, request, { signal, headers, extensions, lastEventId, reply });
+    const finish = finishers.length > 0 ? (final: FinalRequest) => runInOrder(finishers, final) : undefined;
+    const context = { signal, headers, extensions, lastEventId, reply, finish, onPayload: this.options.onPayload };
+    const result = callService(await transport, method, request, context);
     return operations[method].streaming ? begun(result as AsyncIterable<unknown>) : result;
   }
 }
 
-/** Waits for a stream's first event, so that a refusal is a failure of the attempt. */
-async function begun(events: AsyncIterable<unknown>): Promise<AsyncIterableIterator<unknown>> {
-  const iterator = events[Symbol.asyncIterator]();
-  let first: IteratorResult<unknown> | undefined = await iterator.next();
-  const rest: AsyncIterableIterator<unknown> = {
-    [Symbol.asyncIterator]: () => rest,
-    next() {
-      const step = first ? Promise.resolve(first) : iterator.next();
-      first = undefined;
-      return step;
-    },
-    return: async () => (await iterator.return?.()) ?? { done: true, value: undefined },
-  };
-  return rest;
+async function runInOrder(finishers: InterceptedCall["finishers"], request: FinalRequest): Promise<void> {
+  for (const finisher of finishers) await finisher(request);
 }

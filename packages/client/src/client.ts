@@ -53,7 +53,7 @@ export async function connect(source: CardSource, options: ConnectOptions = {}):
   const choices = offered.filter(({ origin }) => !hasCredentials || access.trusts(origin));
   if (choices.length === 0) throw untrusted((offered[0] as Choice).origin);
 
-  const caller = new Caller(choices, access, options);
+  const caller = new Caller(found.card, choices, access, options);
   const service: A2AService<CallOptions> = serviceOf(caller);
   const canStream = found.card.capabilities.streaming === true;
   const follow = (start: TaskStreamSetup["start"], own: CallOptions): TaskStream =>

@@ -27,6 +27,12 @@ export function isLoopback(hostname: string): boolean {
 }
 
 export async function discover(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {
+  const found = await locate(source, options, access);
+  await options.verify?.(found.document);
+  return found;
+}
+
+async function locate(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {
   const { signal, end } = deadline(options.signal, options.timeoutMs ?? 30_000);
   try {
     if (typeof source !== "string" && !(source instanceof URL))

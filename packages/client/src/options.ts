@@ -1,4 +1,14 @@
-import type { AgentInterface, CallContext, JsonObject, OperationName, SendMessageConfiguration } from "@a2a-es/core";
+import type {
+  AgentCard,
+  AgentInterface,
+  CallContext,
+  FinalRequest,
+  JsonObject,
+  OperationName,
+  SendMessageConfiguration,
+  WirePayload,
+} from "@a2a-es/core";
+import type { HttpClient } from "@a2a-es/core/binding";
 
 export type Transport = "JSONRPC" | "HTTP+JSON" | "GRPC";
 
@@ -32,6 +42,12 @@ export interface ConnectOptions {
   signal?: AbortSignal;
   /** Replaces the platform's HTTP client. */
   fetch?: typeof fetch;
+  /** Given the card's JSON as published, and throws to refuse it. See `signedBy` in `@a2a-es/core/signing`. */
+  verify?(document: unknown): unknown;
+  /** For debugging: wraps every HTTP exchange, in its final form. */
+  wrapHttp?(http: HttpClient): HttpClient;
+  /** For debugging: sees each request and response as JSON, on every transport. */
+  onPayload?(payload: WirePayload): void;
   /** Node.js only. */
   tls?: TlsOptions;
 }
@@ -42,6 +58,8 @@ export interface TlsOptions {
   ca?: string;
   cert?: string;
   key?: string;
+  /** False accepts any certificate, and with it anyone who can intercept the connection. */
+  rejectUnauthorized?: boolean;
 }
 
 export interface CallOptions extends Pick<CallContext, "signal" | "headers" | "extensions" | "lastEventId" | "reply"> {
@@ -60,10 +78,18 @@ export interface SendOptions extends CallOptions, SendMessageConfiguration {
 /** One attempt at a call. An interceptor may change its request and its headers. */
 export interface InterceptedCall {
   readonly method: OperationName;
+  readonly card: AgentCard;
   readonly interface: AgentInterface;
+  readonly origin: string;
+  /** Whether the user has given a client certificate. */
+  readonly hasCertificate: boolean;
+  /** Whether the user has named or approved an origin. */
+  trusts(origin: string): boolean;
   readonly signal: AbortSignal | undefined;
   request: unknown;
   headers: Record<string, string>;
+  /** Steps to run on the request in its final form, such as signing it. Like headers, they count as credentials. */
+  finishers: ((request: FinalRequest) => unknown)[];
 }
 
 /**

@@ -26,6 +26,10 @@ export interface CallContext {
   lastEventId?: string;
   /** Headers that a client adds to the call. A server never fills this, so a proxy forwards nothing by accident. */
   headers?: Readonly<Record<string, string>>;
+  /** Lets a client change the request in its final form, as a signature needs to. */
+  finish?(request: FinalRequest): Promise<void>;
+  /** Shows a client each request and response in the JSON of the version spoken, before any check. */
+  onPayload?(payload: WirePayload): void;
   /** Filled by a server: the request as it arrived. */
   readonly request?: RequestHead;
   /** Filled by a server: the protocol version that the caller speaks. */
@@ -36,6 +40,24 @@ export interface CallContext {
   tenant?: string;
   /** When present, whoever answers the call fills it in. */
   readonly reply?: CallReply;
+}
+
+/** A request as it is about to leave. Its headers, and over HTTP its query, may still be changed. */
+export interface FinalRequest {
+  readonly method: string;
+  readonly url: URL;
+  readonly headers: Record<string, string>;
+  /** In gRPC, the message. */
+  readonly body: Uint8Array;
+}
+
+export interface WirePayload {
+  direction: "request" | "response";
+  /** The method's name on the wire. */
+  name: string;
+  json: unknown;
+  /** A request's. */
+  headers?: Record<string, string>;
 }
 
 export interface CallReply {

@@ -9,6 +9,7 @@ import {
   type OutgoingCall,
   readJsonReply,
   remoteService,
+  sendHttp,
   unexpectedReply,
   V1,
 } from "@a2a-es/core/binding";
@@ -19,14 +20,12 @@ export function jsonRpcClient(options: HttpClientOptions): A2AService {
   const { url, http, dialect = V1, maxMessageBytes = MAX_MESSAGE_BYTES } = options;
   let lastId = 0;
 
-  async function post(call: OutgoingCall, id: number): Promise<HttpReply> {
-    const { operation, request, headers, context } = call;
+  function post(call: OutgoingCall, id: number): Promise<HttpReply> {
+    const { operation, request, headers } = call;
     headers["content-type"] = "application/json";
     headers.accept = operation.streaming ? "text/event-stream" : "application/json";
     const body = JSON.stringify({ jsonrpc: "2.0", id, method: operation.name, params: request });
-    const reply = await http({ method: "POST", url, headers, body, signal: context.signal });
-    call.onHeaders(reply.header);
-    return reply;
+    return sendHttp(http, call, { method: "POST", url, body });
   }
 
   return remoteService(dialect, {

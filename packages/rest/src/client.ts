@@ -8,6 +8,7 @@ import {
   type OutgoingCall,
   readJsonReply,
   remoteService,
+  sendHttp,
   unexpectedReply,
 } from "@a2a-es/core/binding";
 import { isEventStream, readEvents } from "@a2a-es/sse";
@@ -21,8 +22,8 @@ export function restClient(options: HttpClientOptions<RestDialect>): A2AService 
   const [, base = "", ownQuery] = /^([^?#]*?)\/*(?:\?([^#]*))?(?:#.*)?$/.exec(url) ?? [];
   const choices = new Map(dialect.operations.map((operation) => [operation, rulesOf(operation)]));
 
-  async function send(call: OutgoingCall, verb?: string): Promise<HttpReply> {
-    const { operation, headers, context } = call;
+  function send(call: OutgoingCall, verb?: string): Promise<HttpReply> {
+    const { operation, headers } = call;
     const request = call.request as Record<string, unknown>;
     const rules = choices.get(operation) ?? [];
     const choice = rules.find(({ path }) => path.variables.every((name) => request[name]));
@@ -36,9 +37,7 @@ export function restClient(options: HttpClientOptions<RestDialect>): A2AService 
     if (body !== undefined) headers["content-type"] = dialect.mediaType;
     headers.accept = operation.streaming ? "text/event-stream" : `${dialect.mediaType}, application/json`;
     const address = base + target + (ownQuery ? (target.includes("?") ? "&" : "?") + ownQuery : "");
-    const reply = await http({ method: verb ?? choice.rule.verb, url: address, headers, body, signal: context.signal });
-    call.onHeaders(reply.header);
-    return reply;
+    return sendHttp(http, call, { method: verb ?? choice.rule.verb, url: address, body });
   }
 
   function resultOf(json: unknown, reply: HttpReply): unknown {

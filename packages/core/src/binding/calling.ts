@@ -3,7 +3,7 @@ import { operations, quoted, ReadError } from "@a2a-es/types";
 import { A2AError } from "../errors.js";
 import type { A2AService, CallContext, OperationName } from "../service.js";
 import { type Dialect, headerList, type Operation } from "./dialect.js";
-import type { HttpClient, HttpReply } from "./http.js";
+import type { HttpCall, HttpClient, HttpReply } from "./http.js";
 import { asParams } from "./serving.js";
 import { errorFromWire } from "./wire-errors.js";
 
@@ -64,14 +64,20 @@ export function remoteService(dialect: Dialect, wire: Wire): A2AService {
     const onHeaders: OutgoingCall["onHeaders"] = (header) => {
       if (context.reply) context.reply.extensions = headerList(header(dialect.extensionsHeader));
     };
+    context.onPayload?.({ direction: "request", name: operation.name, json: request, headers });
     return { operation, request, headers, context, onHeaders };
+  }
+
+  function read({ operation, context }: OutgoingCall, json: unknown, request: unknown): unknown {
+    context.onPayload?.({ direction: "response", name: operation.name, json });
+    return operation.readResponse(json, request);
   }
 
   return serviceOf({
     async unary(method, request, context) {
       try {
         const call = prepare(method, request, context);
-        return call.operation.readResponse(await wire.unary(call), request);
+        return read(call, await wire.unary(call), request);
       } catch (error) {
         throw clientError(error, context.signal);
       }
@@ -81,13 +87,31 @@ export function remoteService(dialect: Dialect, wire: Wire): A2AService {
         const call = prepare(method, request, context);
         for await (const json of wire.stream(call)) {
           context.signal?.throwIfAborted();
-          yield call.operation.readResponse(json, request);
+          yield read(call, json, request);
         }
       } catch (error) {
         throw clientError(error, context.signal);
       }
     },
   });
+}
+
+/** Sends a call over HTTP, once its context has had the last word on it. */
+export async function sendHttp(
+  http: HttpClient,
+  call: OutgoingCall,
+  target: Pick<HttpCall, "method" | "url" | "body">,
+): Promise<HttpReply> {
+  const { headers, context } = call;
+  let { method, url, body } = target;
+  if (context.finish) {
+    const final = { method, url: new URL(url), headers, body: new TextEncoder().encode(body) };
+    await context.finish(final);
+    url = final.url.href;
+  }
+  const reply = await http({ method, url, headers, body, signal: context.signal });
+  call.onHeaders(reply.header);
+  return reply;
 }
 
 /** What a client throws: the abort's own reason, or else an A2AError. */

@@ -1,9 +1,12 @@
 export { MAX_NESTING, quoted, ReadError } from "@a2a-es/types";
+export { fromBase64, toBase64 } from "#base64";
 export { ERRORS, GRPC_STATUSES } from "../errors.js";
 export * from "./calling.js";
 export * from "./dialect.js";
+export * from "./hmac.js";
 export * from "./http.js";
 export * from "./json.js";
 export * from "./lazy-abort.js";
 export * from "./serving.js";
+export * from "./streams.js";
 export * from "./wire-errors.js";

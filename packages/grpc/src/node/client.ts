@@ -35,9 +35,22 @@ export function grpcClient({
   const { origin } = new URL(url);
   const channel = new Channel(origin, tls);
   const routes = new Map<Operation, GrpcRoute>(routesOf([dialect]).map((route) => [route.operation, route]));
-  const start = (call: OutgoingCall): GrpcCall =>
-    new GrpcCall({ channel, origin, call, route: routes.get(call.operation) as GrpcRoute, limit: maxMessageBytes });
-  return remoteService(dialect, { unary: (call) => start(call).one(), stream: (call) => start(call).many() });
+
+  async function start(call: OutgoingCall): Promise<GrpcCall> {
+    const { operation, request, headers, context } = call;
+    const route = routes.get(operation) as GrpcRoute;
+    const body = route.codec.request.encode(request);
+    if (context.finish) await context.finish({ method: "POST", url: new URL(route.path, origin), headers, body });
+    context.signal?.throwIfAborted();
+    return new GrpcCall({ channel, origin, call, route, limit: maxMessageBytes }, frame(body));
+  }
+
+  return remoteService(dialect, {
+    unary: async (call) => (await start(call)).one(),
+    async *stream(call) {
+      yield* (await start(call)).many();
+    },
+  });
 }
 
 interface CallSetup {
@@ -56,9 +69,11 @@ class GrpcCall {
   #trailers: IncomingHttpHeaders | undefined;
   #failure: unknown;
 
-  constructor(private readonly setup: CallSetup) {
+  constructor(
+    private readonly setup: CallSetup,
+    request: Buffer,
+  ) {
     const { channel, route, call, limit } = setup;
-    const request = frame(route.codec.request.encode(call.request));
     const { stream, unsent } = channel.open({
       ...call.headers,
       ":method": "POST",
