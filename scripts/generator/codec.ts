@@ -4,6 +4,13 @@ import { isSet, member, SCALARS } from "./scalars.js";
 
 const LENGTH_DELIMITED = 2;
 
+const FLOATING = `/** ProtoJSON spells NaN and the infinities as strings. */
+  function floating(value: number): number | string { return Number.isFinite(value) ? value : String(value); }`;
+
+function isFloating({ kind, name }: ValueType): boolean {
+  return kind === "scalar" && (name === "float" || name === "double");
+}
+
 export function codecSource(protocol: Protocol): string {
   const enums = protocol.enums.map((desc) => {
     const numbers = desc.values.map((value) => `${value.name}: ${value.number}`).join(", ");
@@ -17,6 +24,7 @@ export function codecSource(protocol: Protocol): string {
     `import type { BinaryReader, BinaryWriter } from "@bufbuild/protobuf/wire";
     import type * as t from "@a2a-es/types${protocol.folder === "v1" ? "" : `/${protocol.folder}`}";
     import * as wire from "../../../node/wire.js";`,
+    ...(protocol.messages.some(({ fields }) => fields.some(({ value }) => isFloating(value))) ? [FLOATING] : []),
     ...enums,
     ...protocol.messages.flatMap((message) => [encoder(message), decoder(message)]),
     `/** The codecs of each method, by its name in the service. */
@@ -43,10 +51,10 @@ function tag(number: number, wireType: number): number {
 /** A statement that writes `expression` to the writer `to`. */
 function write(value: ValueType, to: string, expression: string): string {
   if (value.kind === "enum") return `${to}.int32(${value.name}Numbers[${expression}]);`;
+  if (value.kind === "wellKnown" && value.name === "empty") return `${to}.uint32(0);`;
   if (value.kind !== "scalar") return `{ ${functionOf("encode", value)}(${to}.fork(), ${expression}); w.join(); }`;
   if (value.name === "bytes") return `wire.encodeBytes(${to}, ${expression});`;
-  const floating = value.name === "float" || value.name === "double";
-  return `${to}.${value.name}(${floating ? `Number(${expression})` : expression});`;
+  return `${to}.${value.name}(${isFloating(value) ? `Number(${expression})` : expression});`;
 }
 
 function writeTagged(value: ValueType, number: number, expression: string): string {
@@ -84,6 +92,7 @@ function read(value: ValueType, earlier?: string): string {
   if (value.kind === "wellKnown") return `${functionOf("decode", value)}(r, wire.end(r))`;
   if (value.name === "string") return "r.string(true)";
   if (value.name === "bytes") return "wire.decodeBytes(r)";
+  if (isFloating(value)) return `floating(r.${value.name}())`;
   return SCALARS[value.name].zero === '"0"' ? `String(r.${value.name}())` : `r.${value.name}()`;
 }
 

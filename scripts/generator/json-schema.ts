@@ -3,7 +3,10 @@ import {
   commentOf,
   type FieldModel,
   type MessageModel,
+  type OneofModel,
   type Protocol,
+  type ScalarName,
+  scalarName,
   typeName,
   type ValueType,
   type WellKnown,
@@ -60,10 +63,19 @@ export function fieldSchema(field: FieldModel): Schema {
   const item = valueSchema(value);
   if (desc.fieldKind === "list") return { ...about, type: "array", items: item, ...(nonEmpty && { minItems: 1 }) };
   if (desc.fieldKind === "map") {
-    return { ...about, type: "object", additionalProperties: item, ...(nonEmpty && { minProperties: 1 }) };
+    const entries = { ...keySchema(scalarName(desc.mapKey)), additionalProperties: item };
+    return { ...about, type: "object", ...entries, ...(nonEmpty && { minProperties: 1 }) };
   }
   if (nonEmpty && value.kind === "enum") return { ...about, ...item, not: { const: value.desc.values[0]?.name } };
   return { ...about, ...item, ...(nonEmpty && item.type === "string" && { minLength: 1 }) };
+}
+
+/** A map's keys are strings in JSON, whatever their type. */
+function keySchema(key: ScalarName): Schema {
+  if (key === "string") return {};
+  if (key === "bool") return { propertyNames: { enum: ["true", "false"] } };
+  const { pattern } = SCALARS[/^(uint|fixed)/.test(key) ? "uint64" : "int64"].schema;
+  return { propertyNames: { pattern } };
 }
 
 export function objectSchema(fields: FieldModel[]): Schema {
@@ -83,11 +95,11 @@ function messageSchema({ desc, fields, oneofs }: MessageModel): Schema {
 }
 
 /** Each variant forbids the other members, which makes the TypeScript type a union that narrows. */
-function oneofSchema(members: FieldModel[]): Schema {
-  const variant = (chosen: FieldModel): Schema => ({
+function oneofSchema({ members, required }: OneofModel): Schema {
+  const variant = (chosen: FieldModel | undefined): Schema => ({
     type: "object",
     properties: Object.fromEntries(members.map((field) => [field.json, field === chosen && fieldSchema(field)])),
-    required: [chosen.json],
+    ...(chosen && { required: [chosen.json] }),
   });
-  return { oneOf: members.map(variant) };
+  return { oneOf: (required ? members : [...members, undefined]).map(variant) };
 }

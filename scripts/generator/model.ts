@@ -10,12 +10,11 @@ import {
   ScalarType,
 } from "@bufbuild/protobuf";
 import { nestedTypes } from "@bufbuild/protobuf/reflect";
-import { FeatureSet_FieldPresence } from "@bufbuild/protobuf/wkt";
+import { Edition, FeatureSet_FieldPresence } from "@bufbuild/protobuf/wkt";
 import { getComments } from "@bufbuild/protoplugin";
-import { MAY_BE_EMPTY, TOLERATED, VERSIONS, type Version } from "./policy.js";
-
-/** The schema uses something that the generator cannot express. */
-export class SchemaError extends Error {}
+import { type HttpRuleModel, httpRulesOf } from "./http-rules.js";
+import { EXACTLY_ONE, MAY_BE_EMPTY, TOLERATED, VERSIONS, type Version } from "./policy.js";
+import { cannotHandle, checkFieldName, checkTypeNames, SchemaError } from "./refusals.js";
 
 export interface Protocol extends Version {
   service: DescService;
@@ -28,8 +27,15 @@ export interface MessageModel {
   desc: DescMessage;
   name: string;
   fields: FieldModel[];
-  /** Each oneof's members. A2A uses a oneof to mean exactly one. */
-  oneofs: FieldModel[][];
+  oneofs: OneofModel[];
+  /** Whether it can lie inside itself, so that the schema puts no bound on its depth. */
+  recursive: boolean;
+}
+
+export interface OneofModel {
+  members: FieldModel[];
+  /** Exactly one member must be set, rather than at most one. */
+  required: boolean;
 }
 
 export interface FieldModel {
@@ -61,22 +67,6 @@ export interface MethodModel {
   http: HttpRuleModel[];
 }
 
-export interface HttpRuleModel {
-  verb: string;
-  /** The path template, its variables under their JSON names. */
-  path: string;
-  variables: FieldModel[];
-  /** `*`, or the JSON name of the field that the body holds. */
-  body?: string;
-}
-
-interface HttpRuleOption {
-  pattern: { case?: string; value?: unknown };
-  body: string;
-  responseBody: string;
-  additionalBindings: HttpRuleOption[];
-}
-
 const WELL_KNOWN = {
   "google.protobuf.Struct": "struct",
   "google.protobuf.Value": "value",
@@ -92,9 +82,15 @@ export function protocolsOf(registry: FileRegistry): Protocol[] {
   return Object.entries(VERSIONS).flatMap(([name, version]) => {
     const files = [...registry.files].filter((file) => file.proto.package === name);
     if (files.length === 0) return [];
+    const foreign = files.find((file) => file.edition !== Edition.EDITION_PROTO3);
+    if (foreign) throw cannotHandle(foreign, "it is not proto3");
     const [service, ...others] = files.flatMap((file) => file.services);
     if (!service || others.length > 0) throw new SchemaError(`Package ${name} must have exactly one service`);
     const types = files.flatMap((file) => [...nestedTypes(file)]);
+    checkTypeNames(
+      types.filter((type) => type.kind === "message" || type.kind === "enum"),
+      typeName,
+    );
     const messages = types.filter((type) => type.kind === "message").map((type) => messageOf(type, registry));
     const enums = types.filter((type) => type.kind === "enum");
     const methods = service.methods.map((method) => methodOf(method, registry));
@@ -114,6 +110,10 @@ export function commentOf(desc: Parameters<typeof getComments>[0]): string | und
   return getComments(desc).leading?.replace(/^ /gm, "").trim() || undefined;
 }
 
+function isRequired(desc: DescField, registry: FileRegistry): boolean {
+  return !desc.oneof && option<number[]>(desc, "google.api.field_behavior", registry)?.includes(REQUIRED) === true;
+}
+
 function option<Value>(desc: DescField | DescMethod, name: string, registry: FileRegistry): Value | undefined {
   const extension = registry.getExtension(name);
   return extension && (getOption(desc, extension) as Value);
@@ -121,21 +121,36 @@ function option<Value>(desc: DescField | DescMethod, name: string, registry: Fil
 
 function messageOf(desc: DescMessage, registry: FileRegistry): MessageModel {
   const fields = desc.fields.map((field) => fieldOf(field, registry));
-  const oneofs = desc.oneofs.map((oneof) => fields.filter((field) => field.desc.oneof === oneof));
-  return { desc, name: typeName(desc), fields, oneofs };
+  const oneofs = desc.oneofs.map((oneof) => ({
+    members: fields.filter((field) => field.desc.oneof === oneof),
+    required: EXACTLY_ONE.has(`${desc.name}.${oneof.name}`),
+  }));
+  return { desc, name: typeName(desc), fields, oneofs, recursive: typesInside(desc).has(desc) };
+}
+
+function typesInside(desc: DescMessage, found = new Set<DescMessage>()): Set<DescMessage> {
+  for (const { message } of desc.fields) {
+    if (message && !found.has(message)) typesInside(message, found.add(message));
+  }
+  return found;
 }
 
 function fieldOf(desc: DescField, registry: FileRegistry): FieldModel {
-  const required = !desc.oneof && option<number[]>(desc, "google.api.field_behavior", registry)?.includes(REQUIRED);
+  checkFieldName(desc);
+  const required = isRequired(desc, registry);
   const fullName = `${desc.parent.name}.${desc.name}`;
   const type = desc.message ?? desc.enum;
+  const implicit = desc.presence === FeatureSet_FieldPresence.IMPLICIT;
+  // Zero and false are real values, and protobuf cannot tell them from an absence.
+  const zeroCounts =
+    implicit && desc.fieldKind === "scalar" && desc.scalar !== ScalarType.STRING && desc.scalar !== ScalarType.BYTES;
   return {
     desc,
     json: desc.jsonName,
     value: type ? namedType(type, desc) : { kind: "scalar", name: scalarName(desc.scalar as ScalarType) },
-    implicit: desc.presence === FeatureSet_FieldPresence.IMPLICIT,
-    need: required ? (MAY_BE_EMPTY.has(fullName) ? "filled" : "required") : "optional",
-    tolerated: Boolean(required) && TOLERATED.has(fullName),
+    implicit,
+    need: required ? (zeroCounts || MAY_BE_EMPTY.has(fullName) ? "filled" : "required") : "optional",
+    tolerated: required && TOLERATED.has(fullName),
   };
 }
 
@@ -144,7 +159,11 @@ function namedType(type: DescMessage | DescEnum, user: DescField | DescMethod): 
     return { kind: "wellKnown", name: WELL_KNOWN[type.typeName as keyof typeof WELL_KNOWN] };
   }
   if (type.file.proto.package !== user.parent.file.proto.package) {
-    throw new SchemaError(`The generator cannot handle ${type.typeName}, the type of ${user}`);
+    const known = Object.keys(WELL_KNOWN).join(", ");
+    throw cannotHandle(
+      user,
+      `it uses ${type.typeName}, and the only types of other packages that it knows are ${known}`,
+    );
   }
   const name = typeName(type);
   return type.kind === "enum" ? { kind: "enum", name, desc: type } : { kind: "message", name };
@@ -152,42 +171,17 @@ function namedType(type: DescMessage | DescEnum, user: DescField | DescMethod): 
 
 function methodOf(desc: DescMethod, registry: FileRegistry): MethodModel {
   if (desc.methodKind !== "unary" && desc.methodKind !== "server_streaming") {
-    throw new SchemaError(`The generator cannot handle ${desc}: JSON-RPC and REST cannot carry a stream of requests`);
+    throw cannotHandle(desc, "JSON-RPC and REST cannot carry a stream of requests");
   }
   if (namedType(desc.input, desc).kind !== "message") {
-    throw new SchemaError(`The generator cannot handle ${desc}: its input must be a message of the same package`);
+    throw cannotHandle(desc, "its input must be a message of the same package");
   }
   const input = messageOf(desc.input, registry);
-  const rule = option<HttpRuleOption>(desc, "google.api.http", registry);
-  const rules = rule?.pattern.case ? [rule, ...rule.additionalBindings] : [];
   return {
     desc,
     input,
     output: namedType(desc.output, desc),
     streaming: desc.methodKind === "server_streaming",
-    http: rules.map((each) => httpRuleOf(each, input, desc)),
+    http: httpRulesOf(option(desc, "google.api.http", registry), input, desc),
   };
-}
-
-function httpRuleOf(rule: HttpRuleOption, input: MessageModel, method: DescMethod): HttpRuleModel {
-  const { case: verb, value: template } = rule.pattern;
-  if (!verb || typeof template !== "string" || template.includes("**") || rule.responseBody) {
-    throw new SchemaError(
-      `The generator cannot handle a custom verb, ** or response_body in the HTTP rule of ${method}`,
-    );
-  }
-  const named = (name: string): FieldModel => {
-    const field = input.fields.find((each) => each.desc.name === name);
-    if (!field)
-      throw new SchemaError(`The HTTP rule of ${method} names ${name}, which is not a field of ${input.name}`);
-    return field;
-  };
-  const variables: FieldModel[] = [];
-  const path = template.replace(/\{([\w.]+)(=[^}]+)?\}/g, (_, name: string, pattern = "=*") => {
-    const field = named(name);
-    variables.push(field);
-    return `{${field.json}${pattern === "=*" ? "" : pattern}}`;
-  });
-  const body = rule.body === "" || rule.body === "*" ? rule.body : named(rule.body).json;
-  return { verb: verb.toUpperCase(), path, variables, ...(body && { body }) };
 }

@@ -1,7 +1,7 @@
 // OpenAPI 3.1 for the REST binding, from the HTTP rules.
+import { fitsQuery, type HttpRuleModel } from "./http-rules.js";
 import { fieldSchema, jsonSchema, objectSchema, type Schema, valueSchema } from "./json-schema.js";
-import { commentOf, type FieldModel, type HttpRuleModel, type MethodModel, type Protocol } from "./model.js";
-import { queryFields } from "./operations.js";
+import { commentOf, type FieldModel, type MethodModel, type Protocol } from "./model.js";
 
 const ERROR_RESPONSE: Schema = {
   description: "A google.rpc.Status. The reason in its ErrorInfo detail names the A2A error.",
@@ -78,7 +78,7 @@ function operation(method: MethodModel, rule: HttpRuleModel): Schema {
       schema,
     };
   };
-  const query = rule.body === "*" ? [] : queryFields(method).filter(unbound);
+  const query = rule.body === "*" ? [] : method.input.fields.filter(fitsQuery).filter(unbound);
   const bodyField = method.input.fields.find((field) => field.json === rule.body);
   const body = bodyField ? fieldSchema(bodyField) : objectSchema(method.input.fields.filter(unbound));
   const result = valueSchema(method.output);

@@ -1,14 +1,7 @@
 // The operation table that drives the bindings, and the service interface that they meet at.
-import { commentOf, type FieldModel, type MethodModel, type Protocol, type ValueType } from "./model.js";
+import { fitsQuery } from "./http-rules.js";
+import { commentOf, type MethodModel, type Protocol, type ValueType } from "./model.js";
 import { readerOf } from "./readers.js";
-
-/** The request's fields that a query string can carry (section 11.5). */
-export function queryFields({ input }: MethodModel): FieldModel[] {
-  return input.fields.filter(({ desc, value }) => {
-    const flat = value.kind === "scalar" || value.kind === "enum" || value.name === "timestamp";
-    return flat && desc.fieldKind !== "map";
-  });
-}
 
 export function operationsSource({ methods, service, version }: Protocol): string {
   return `import type { OperationInfo } from "../../operation-info.js";
@@ -23,7 +16,7 @@ export function operationsSource({ methods, service, version }: Protocol): strin
 
 function operationEntry(method: MethodModel): string {
   const http = method.http.map(({ verb, path, body }) => ({ verb, path, body }));
-  const query = queryFields(method).map(({ desc, json, value }) => ({
+  const query = method.input.fields.filter(fitsQuery).map(({ desc, json, value }) => ({
     name: json,
     alias: desc.name === json ? undefined : desc.name,
     type: value.kind === "enum" ? "enum" : value.name === "bool" ? "bool" : undefined,

@@ -27,14 +27,27 @@ export const TOLERATED: ReadonlySet<string> = new Set([
 ]);
 
 /**
+ * The oneofs that the specification says hold exactly one member. Any other holds at most one, as in protobuf: a new
+ * oneof must not make the messages of older peers invalid.
+ */
+export const EXACTLY_ONE: ReadonlySet<string> = new Set([
+  "Part.content",
+  "SecurityScheme.scheme",
+  "OAuthFlows.flow",
+  "SendMessageResponse.payload",
+  "StreamResponse.payload",
+  // Under their names in 0.3.
+  "Part.part",
+  "FilePart.file",
+]);
+
+/**
  * Section 5.7 wants every REQUIRED field set and every REQUIRED list non-empty, yet the specification's own examples
  * (3.1.4, 8.4.1) leave some empty. These may be empty or missing on input, and are always present on output.
  */
 export const MAY_BE_EMPTY: ReadonlySet<string> = new Set([
   "ListTasksResponse.tasks",
   "ListTasksResponse.next_page_token",
-  "ListTasksResponse.page_size",
-  "ListTasksResponse.total_size",
   "AgentCard.description",
   "AgentCard.version",
   "AgentCard.default_input_modes",

@@ -3,9 +3,19 @@ import type { DescEnum } from "@bufbuild/protobuf";
 import { type FieldModel, type MessageModel, type Protocol, scalarName, typeName, type ValueType } from "./model.js";
 import { isSet, isSingular, member, SCALARS, zeroOf } from "./scalars.js";
 
+/** Without it, a message that can lie inside itself would let a caller overflow the stack. */
+const DEPTH_GUARD = `let depth = 0;
+
+  function nested<Value>(reader: () => Value): Value {
+    if (depth === read.MAX_NESTING) throw read.tooDeep();
+    depth++;
+    try { return reader(); } finally { depth--; }
+  }`;
+
 export function readersSource(protocol: Protocol): string {
   return [
     'import * as read from "../../read.js";\nimport type * as t from "./types.js";',
+    ...(protocol.messages.some(({ recursive }) => recursive) ? [DEPTH_GUARD] : []),
     ...protocol.enums.map(enumReader),
     ...protocol.messages.map(messageReader),
   ].join("\n\n");
@@ -20,23 +30,30 @@ export function readerOf(value: ValueType, prefix = ""): string {
 function enumReader(desc: DescEnum): string {
   const name = typeName(desc);
   const numbers = desc.values.map((value) => `${value.name}: ${value.number}`).join(", ");
+  const given = `read.enumeration(input, ${name}Numbers)`;
+  // Of several names for one number, the first is canonical: it is all that bytes can say.
+  const canonical = desc.proto.options?.allowAlias
+    ? `read.enumeration(${name}Numbers[${given}], ${name}Numbers)`
+    : given;
   return `/** Each ${name}, with its number in protobuf. */
     export const ${name}Numbers = {\n${numbers} } as const;
 
-    export function read${name}(input: unknown): t.${name} { return read.enumeration(input, ${name}Numbers); }`;
+    export function read${name}(input: unknown): t.${name} { return ${canonical}; }`;
 }
 
-function messageReader({ name, fields, oneofs }: MessageModel): string {
-  const exactlyOne = oneofs.map((members) => {
+function messageReader({ name, fields, oneofs, recursive }: MessageModel): string {
+  const oneofChecks = oneofs.map(({ members, required }) => {
     const count = members.map((field) => `+(${member("out", field.json)} !== undefined)`).join(" + ");
-    return `if (${count} !== 1) read.settleOneOf(out, ${JSON.stringify(members.map((field) => field.json))});`;
+    const names = JSON.stringify(members.map((field) => field.json));
+    return `if (${count} ${required ? "!==" : ">"} 1) read.settleOneOf(out, ${names});`;
   });
-  return `export function read${name}(input: unknown): t.${name} {
-    ${fields.length > 0 ? "const json = " : ""}read.object(input);
+  const body = `${fields.length > 0 ? "const json = " : ""}read.object(input);
     const out: Record<string, unknown> = {};
     ${fields.length > 0 ? "let value: unknown;" : ""}
-    ${[...fields.map(fieldReader), ...exactlyOne].join("\n")}
-    return out as unknown as t.${name};
+    ${[...fields.map(fieldReader), ...oneofChecks].join("\n")}
+    return out as unknown as t.${name};`;
+  return `export function read${name}(input: unknown): t.${name} {
+    ${recursive ? `return nested(() => {\n${body} });` : body}
   }`;
 }
 
