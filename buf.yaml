@@ -9,3 +9,14 @@ modules:
 breaking:
   use:
     - FILE
+  # Options for other languages' generators mean nothing here.
+  except:
+    - FILE_SAME_CSHARP_NAMESPACE
+    - FILE_SAME_GO_PACKAGE
+    - FILE_SAME_JAVA_MULTIPLE_FILES
+    - FILE_SAME_JAVA_OUTER_CLASSNAME
+    - FILE_SAME_JAVA_PACKAGE
+    - FILE_SAME_OBJC_CLASS_PREFIX
+    - FILE_SAME_PHP_NAMESPACE
+    - FILE_SAME_RUBY_PACKAGE
+    - FILE_SAME_SWIFT_PREFIX

@@ -1,18 +1,25 @@
-// Brings a checkout up to date: installs when the lockfile has changed, then builds.
+// Brings a checkout up to date: installs when the lockfile has changed, then builds unless given --no-build.
 // Plain JavaScript, because it runs before anything is installed.
 import { execSync } from "node:child_process";
-import { statSync } from "node:fs";
+import { rmSync, statSync } from "node:fs";
 
 const root = new URL("..", import.meta.url);
+/** npm writes this when an install is complete. */
+const RECEIPT = "node_modules/.package-lock.json";
+
 const modified = (path) => statSync(new URL(path, root), { throwIfNoEntry: false })?.mtimeMs ?? 0;
-// Both steps write to standard error, so that the output of `npm start` is the report alone.
+// Every step writes to standard error, so that the output of `npm start` is the report alone.
 const run = (command) => execSync(command, { cwd: root, stdio: ["ignore", 2, 2] });
 
 try {
-  if (modified("node_modules/.package-lock.json") < modified("package-lock.json")) {
-    run("npm install --include=dev --no-save --no-audit --no-fund --loglevel=error");
+  // An install with --omit=dev leaves a receipt, but no compiler.
+  if (modified(RECEIPT) < modified("package-lock.json") || !modified("node_modules/typescript")) {
+    rmSync(new URL(RECEIPT, root), { force: true });
+    // No dependency needs its install script, and our own would build twice.
+    run("npm install --include=dev --ignore-scripts --no-save --no-audit --no-fund --loglevel=error");
   }
-  run("npm exec --no -- tsc -b");
+  if (!process.argv.includes("--no-build")) run("npm exec --no -- tsc -b");
 } catch (error) {
-  process.exit(error.status ?? 1);
+  if (!error.status) throw error;
+  process.exit(error.status);
 }
