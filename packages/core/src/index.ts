@@ -8,6 +8,7 @@ export type {
   FinalRequest,
   Logger,
   OperationName,
+  PeerCertificate,
   Principal,
   RequestHead,
   WirePayload,

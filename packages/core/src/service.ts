@@ -78,6 +78,17 @@ export interface RequestHead {
   readonly signal: AbortSignal;
   /** Takes the name in lower case. */
   header(name: string): string | undefined;
+  /** The client's certificate, if TLS ends here and has verified one. */
+  peerCertificate?(): PeerCertificate | undefined;
+}
+
+export interface PeerCertificate {
+  /** Such as `O=Acme, CN=billing`. */
+  subject: string;
+  /** Such as `DNS:billing.acme.example, URI:spiffe://acme/billing`. */
+  subjectAltName?: string;
+  /** SHA-256, as hexadecimal pairs with colons between. */
+  fingerprint: string;
 }
 
 /** Where the libraries report. `console` fits, and so does a two-line adapter to any other logger. */

@@ -1,5 +1,8 @@
+import { X509Certificate } from "node:crypto";
+import type { Socket } from "node:net";
+import type { TLSSocket } from "node:tls";
 import { LazyAbort } from "../binding/lazy-abort.js";
-import type { RequestHead } from "../service.js";
+import type { PeerCertificate, RequestHead } from "../service.js";
 
 type Headers = Record<string, string | string[] | number | undefined>;
 
@@ -17,6 +20,7 @@ export class NodeRequestHead extends LazyAbort implements RequestHead {
     readonly method: string,
     target: string,
     private readonly headers: Headers,
+    private readonly socket?: Socket | TLSSocket,
   ) {
     super();
     const mark = target.indexOf("?");
@@ -26,5 +30,13 @@ export class NodeRequestHead extends LazyAbort implements RequestHead {
 
   header(name: string): string | undefined {
     return headerOf(this.headers, name) ?? (name === "host" ? headerOf(this.headers, ":authority") : undefined);
+  }
+
+  peerCertificate(): PeerCertificate | undefined {
+    const socket = this.socket as TLSSocket | undefined;
+    const certificate = socket?.authorized ? socket.getPeerCertificate() : undefined;
+    if (!certificate?.raw) return undefined;
+    const { subject = "", subjectAltName, fingerprint256 } = new X509Certificate(certificate.raw);
+    return { subject: subject.replaceAll("\n", ", "), subjectAltName, fingerprint: fingerprint256 };
   }
 }

@@ -22,7 +22,7 @@ export function grpcHandler(
 ): (stream: ServerHttp2Stream, headers: IncomingHttpHeaders) => void {
   const routes = new Map(routesOf(dialects).map((route) => [route.path, route]));
   return (stream, headers) => {
-    const head = new NodeRequestHead(headers[":method"] ?? "", headers[":path"] ?? "", headers);
+    const head = new NodeRequestHead(headers[":method"] ?? "", headers[":path"] ?? "", headers, stream.session?.socket);
     void new GrpcExchange(endpoint, stream, head).run(head.method === "POST" ? routes.get(head.path) : undefined);
   };
 }
