@@ -1,1 +1,16 @@
+export { RULES } from "./catalogue/index.js";
+export type { Level, Rule } from "./catalogue/rule.js";
+export { type Check, TIERS, type Tier } from "./checks/check.js";
+export { CHECKS } from "./checks/index.js";
+export type { ConformanceOptions, WebhookOptions } from "./options.js";
 export { referenceAgent } from "./reference-agent/index.js";
+export { catalogueReport } from "./reports/catalogue.js";
+export { htmlReport } from "./reports/html.js";
+export { junitReport } from "./reports/junit.js";
+export { progressTo } from "./reports/progress.js";
+export { terminalReport } from "./reports/terminal.js";
+export type { Coverage, Evidence, Plan, Report, Result, Status } from "./results.js";
+export { baselineOf, parseBaseline } from "./run/baseline.js";
+export { runConformance } from "./run/run-conformance.js";
+export { testReferenceAgent } from "./self-test.js";
+export type { Binding, Operation, Version } from "./wire/exchange.js";

@@ -1,0 +1,50 @@
+// Sections 8 to 11: the card, and the three bindings.
+import { must, should } from "./rule.js";
+
+export const BINDING_RULES = {
+  "card-available": must("8.1|5.1", "The agent publishes a valid card."),
+  "card-location": should("8.2|5.3", "The card is at /.well-known/agent-card.json."),
+  "card-interfaces": must("8.3.1|5.6", "Each interface gives a binding and a URL at which that binding answers."),
+  "card-preference": should(
+    "8.3.1",
+    "Interfaces are listed in order of preference.",
+    "Only the agent's owner knows the preference.",
+  ),
+  "card-skills": must("4.4.5|5.5.4", "Each skill has an id of its own."),
+  "card-security": must("4.5|5.5.3", "Security requirements name declared schemes, whose URLs are URLs."),
+  "card-v03": must("|5.5", "A card for 0.3 callers has 0.3's shape."),
+  "card-preferred": must("|5.6.1", "The card names the transport of its main URL."),
+  "card-complete": should("|5.6.4", "Additional interfaces include the main one."),
+  "card-conflicts": must(
+    "|5.6.4",
+    "One URL does not declare conflicting transports.",
+    "Section 5.6.2 lets transports share a URL.",
+  ),
+  "card-max-age": should("8.6.1", "The card is served with a Cache-Control max-age."),
+  "card-etag": should("8.6.1", "The card is served with an ETag that follows its version or content."),
+  "card-conditional": should("8.6", "Standard HTTP caching works on the card."),
+  "signature-payload": must(
+    "8.4.1",
+    "A signature covers the RFC 8785 form of the card, without defaults or signatures.",
+  ),
+  "signature-header": must("8.4.2", "A signature's protected header names its algorithm and key."),
+  "signature-type": should("8.4.2", "A signature's protected header has the type JOSE."),
+  "signature-keys": should("8.4.3", "Signing keys are published over HTTPS."),
+  "jsonrpc-envelope": must("9.3|6.11", "Responses follow JSON-RPC 2.0, and echo the request's id."),
+  "jsonrpc-errors": must("9.5|8.1", "A request that is not valid JSON-RPC gets the standard code for what is wrong."),
+  "jsonrpc-media-type": must("9.1|3.2.1", "JSON-RPC responses are application/json."),
+  "jsonrpc-no-params": must("9.4.8|7.10", "The extended card is asked for without parameters."),
+  "service-parameters": must("9.2", "Service parameters travel as headers or metadata, under names of any case."),
+  "service-lists": should("9.2", "Several values of a service parameter share one header, split by commas."),
+  sse: must("9.4.2|3.3", "Over HTTP, a stream is a 200 response of Server-Sent Events."),
+  "grpc-service": must("10.1|3.2.2", "gRPC serves A2AService in protobuf 3, by the rules of gRPC."),
+  "grpc-status": must("10.6", "A gRPC error's details are a google.rpc.Status for the same code."),
+  "error-info": must("10.6, 11.6", "On gRPC and REST an A2A error has an ErrorInfo with its reason and A2A's domain."),
+  "rest-media-type": should("11.1", "REST takes and gives application/a2a+json."),
+  "rest-routes": must(
+    "11.3|3.2.3",
+    "REST answers the listed verbs and paths, with fitting statuses for anything else.",
+  ),
+  "rest-query": must("11.5", "GET and DELETE take their parameters from a URL-encoded path and camelCase query."),
+  "rest-errors": must("11.6", "A REST error is a google.rpc.Status under `error`, whose code is the HTTP status."),
+};

@@ -1,0 +1,127 @@
+// Signed cards (section 8.4).
+import { AgentCardSchema } from "@a2a-es/proto";
+import type { DescField, DescMessage } from "@bufbuild/protobuf";
+import canonicalize from "canonicalize";
+import { createLocalJWKSet, errors, flattenedVerify, type JSONWebKeySet } from "jose";
+import { requiredFields } from "../dialects/v1.js";
+import { type Fields, fieldsOf, isFields, listOf, parseJson } from "../json.js";
+import { cannotTest, demand, demandEqual, messageOf, notApplicable } from "../outcomes.js";
+import { isLoopback } from "../run/credentials.js";
+import { type CardTester, cardCheck } from "./check.js";
+
+/** Each may send the suite to fetch keys. */
+const MAX_SIGNATURES = 10;
+
+interface Signature {
+  jws: { protected: string; signature: string };
+  header: Fields;
+}
+
+function signaturesOf({ card }: CardTester): Signature[] {
+  const signatures = listOf(card.json.signatures).slice(0, MAX_SIGNATURES);
+  if (signatures.length === 0) notApplicable("the card is not signed");
+  return signatures.map((each) => ({
+    jws: { protected: String(each.protected), signature: String(each.signature) },
+    header: fieldsOf(parseJson(Buffer.from(String(each.protected), "base64url").toString())),
+  }));
+}
+
+function isEmpty(value: unknown): boolean {
+  return value === "" || value === null || (typeof value === "object" && Object.keys(value).length === 0);
+}
+
+/** Section 8.4.1: a default is left out, unless its field is required or tracks presence. */
+function withoutDefaults(json: unknown, type: DescMessage | undefined): unknown {
+  if (!type || !isFields(json) || type.typeName.startsWith("google.protobuf.")) return json;
+  const required = requiredFields(type.name);
+  const members = Object.entries(json).flatMap(([name, value]) => {
+    const field = type.fields.find(({ jsonName }) => jsonName === name);
+    if (!field) return [[name, value]];
+    const keepsDefault = required.includes(name) || field.proto.proto3Optional || field.fieldKind === "message";
+    return value === null || (!keepsDefault && (isEmpty(value) || !value)) ? [] : [[name, within(value, field)]];
+  });
+  return Object.fromEntries(members);
+}
+
+function within(value: unknown, { fieldKind, message }: DescField): unknown {
+  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, message));
+  if (fieldKind !== "map") return withoutDefaults(value, message);
+  return Object.fromEntries(
+    Object.entries(fieldsOf(value)).map(([key, item]) => [key, withoutDefaults(item, message)]),
+  );
+}
+
+/** The official SDKs also drop every empty string, list and object, required or not. */
+function withoutEmpties(json: unknown): unknown {
+  if (Array.isArray(json)) return json.map(withoutEmpties).filter((item) => !isEmpty(item));
+  if (!isFields(json)) return json;
+  const members = Object.entries(json).map(([name, value]) => [name, withoutEmpties(value)]);
+  return Object.fromEntries(members.filter(([, value]) => !isEmpty(value)));
+}
+
+async function keysFor({ header }: Signature, { settings, get }: CardTester): Promise<JSONWebKeySet> {
+  if (settings.jwks) return settings.jwks;
+  if (!/^https?:/.test(String(header.jku))) cannotTest("a signature names no jku, so it needs its keys (--jwks)");
+  const keys = parseJson((await get(String(header.jku))).response?.body ?? "");
+  demand(Array.isArray(fieldsOf(keys).keys), "a JSON Web Key Set at the signature's jku", keys);
+  return keys as JSONWebKeySet;
+}
+
+async function verify(signature: Signature, t: CardTester): Promise<void> {
+  const keys = createLocalJWKSet(await keysFor(signature, t));
+  const { signatures: _, ...content } = t.card.json;
+  const exact = withoutDefaults(content, AgentCardSchema);
+  const attempts = [exact, withoutEmpties(exact)].map((form) => {
+    const payload = Buffer.from(canonicalize(form) ?? "").toString("base64url");
+    return flattenedVerify({ ...signature.jws, payload }, keys);
+  });
+  const error = await Promise.any(attempts).then(
+    () => undefined,
+    (all: AggregateError) => all.errors[0],
+  );
+  if (error instanceof errors.JWKSNoMatchingKey && t.settings.jwks)
+    cannotTest(`--jwks has no key ${signature.header.kid}`);
+  demand(!error, "a signature that verifies", messageOf(error), t.card.exchange);
+}
+
+export const signatureChecks = [
+  cardCheck("signature.header", "Each signature's protected header has alg and kid", {
+    rule: "signature-header",
+    run(t) {
+      for (const { header } of signaturesOf(t)) {
+        const complete = typeof header.alg === "string" && header.alg !== "none" && typeof header.kid === "string";
+        demand(complete, "a protected header with an algorithm and a key id", header);
+      }
+    },
+  }),
+  cardCheck("signature.base64url", "Each signature and its header are in base64url", {
+    rule: "signature-header",
+    run(t) {
+      for (const text of signaturesOf(t).flatMap(({ jws }) => Object.values(jws))) {
+        demand(/^[\w-]+$/.test(text), "base64url without padding", text);
+      }
+    },
+  }),
+  cardCheck("signature.type", "Each signature's type is JOSE", {
+    rule: "signature-type",
+    run(t) {
+      for (const { header } of signaturesOf(t)) demandEqual(header.typ, "JOSE", "typ");
+    },
+  }),
+  cardCheck("signature.keys-secure", "Each signature's keys are at an https URL", {
+    rule: "signature-keys",
+    run(t) {
+      const urls = signaturesOf(t).flatMap(({ header }) => (header.jku === undefined ? [] : String(header.jku)));
+      if (urls.length === 0) notApplicable("no signature names a jku");
+      for (const url of urls) {
+        demand(url.startsWith("https:") || (URL.canParse(url) && isLoopback(new URL(url))), "an https URL", url);
+      }
+    },
+  }),
+  cardCheck("signature.verifies", "Each signature verifies over the canonical card", {
+    rule: "signature-payload",
+    async run(t) {
+      for (const signature of signaturesOf(t)) await verify(signature, t);
+    },
+  }),
+];

@@ -1,0 +1,59 @@
+import { mkdir, writeFile } from "node:fs/promises";
+import { dirname } from "node:path";
+import * as suite from "@a2a-es/conformance";
+import { optionsOf, type RunFlags } from "./conformance-options.js";
+
+export interface ConformanceFlags extends RunFlags {
+  acts?: string;
+  client?: string;
+  list?: boolean;
+  json?: string | true;
+  junit?: string;
+  html?: string;
+  writeBaseline?: string;
+  verbose?: boolean;
+}
+
+const COULD_NOT_RUN = 2;
+
+export async function conformance(url: string | undefined, flags: ConformanceFlags): Promise<void> {
+  if (flags.list) return void process.stdout.write(suite.catalogueReport([...suite.CHECKS]));
+  // In `--json URL`, the URL is the agent's rather than a file's.
+  if (!url && /^https?:\/\//.test(String(flags.json))) return conformance(String(flags.json), { ...flags, json: true });
+  try {
+    const report = await run(url, flags);
+    await publish(report, flags);
+    process.exitCode = report.exitCode;
+  } catch (error) {
+    console.error(`error: ${error instanceof Error ? error.message : error}`);
+    process.exitCode = COULD_NOT_RUN;
+  }
+}
+
+async function run(url: string | undefined, flags: ConformanceFlags): Promise<suite.Report> {
+  // The first interrupt lets the run cancel its tasks. A second finds no handler, and ends the process.
+  const stop = new AbortController();
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
+  const options = { ...(await optionsOf(flags)), ...suite.progressTo(process.stderr), signal: stop.signal };
+  return url === undefined ? suite.testReferenceAgent(options) : suite.runConformance(url, options);
+}
+
+async function publish(report: suite.Report, flags: ConformanceFlags): Promise<void> {
+  const json = (): string => `${JSON.stringify(report, null, 2)}\n`;
+  const jsonToOutput = flags.json === true || flags.json === "-";
+  const screen = jsonToOutput ? process.stderr : process.stdout;
+  screen.write(suite.terminalReport(report, { color: screen.isTTY && screen.hasColors(), verbose: flags.verbose }));
+  if (jsonToOutput) process.stdout.write(json());
+  const files = [
+    [!jsonToOutput && flags.json, json],
+    [flags.junit, suite.junitReport],
+    [flags.html, suite.htmlReport],
+    // A run that broke off has not seen every failure, and would shorten the list.
+    [report.obstacles.length === 0 && flags.writeBaseline, suite.baselineOf],
+  ] as const;
+  for (const [file, render] of files) {
+    if (typeof file !== "string") continue;
+    await mkdir(dirname(file), { recursive: true });
+    await writeFile(file, render(report));
+  }
+}
