@@ -5,11 +5,19 @@ import type { TlsOptions } from "node:tls";
 import { GRPC_V03 } from "@a2a-es/compat-v03/node";
 import type { AgentCard } from "@a2a-es/core";
 import { GRPC_V1, grpcHandler, isGrpc } from "@a2a-es/grpc/node";
-import { type AgentServer, createServer, type Servable, type ServerOptions } from "@a2a-es/server";
+import {
+  type AgentServer,
+  createServer,
+  type DeliveryOptions,
+  type Servable,
+  type ServerOptions,
+} from "@a2a-es/server";
 import { OnePort } from "./one-port.js";
+import type { GuardOptions } from "./outbound-guard.js";
 import { requestListener } from "./request-listener.js";
+import { webhookSender } from "./webhook-sender.js";
 
-export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAddress"> {
+export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAddress" | "push"> {
   /** Default 0, which picks a free one. */
   port?: number;
   /** Default `127.0.0.1`: other machines cannot connect until you say so. */
@@ -18,6 +26,8 @@ export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAdd
   publicUrl?: string;
   /** The `host:port` that callers reach gRPC at. Default: that of `publicUrl`. False leaves gRPC out of the card. */
   grpcAddress?: string | false;
+  /** Webhooks are served at public addresses, and at those in `allow`. False refuses the push notification operations. */
+  push?: (DeliveryOptions & GuardOptions) | false;
   /** At least `key` and `cert`. */
   tls?: TlsOptions;
 }
@@ -48,7 +58,14 @@ export async function serve(servable: Servable, options: ServeOptions = {}): Pro
   let server: AgentServer;
   try {
     const grpcAddress = options.grpcAddress ?? (URL.canParse(publicUrl) && hostAndPort(new URL(publicUrl)));
-    server = createServer(servable, { ...options, publicUrl, grpcAddress: grpcAddress || undefined, keepAliveMs });
+    const push = options.push !== false && { ...options.push, sender: webhookSender(options.push) };
+    server = createServer(servable, {
+      ...options,
+      push,
+      publicUrl,
+      grpcAddress: grpcAddress || undefined,
+      keepAliveMs,
+    });
   } catch (error) {
     await listener.close(Promise.resolve(), 0);
     throw error;

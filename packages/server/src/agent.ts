@@ -6,6 +6,7 @@ import type {
   JsonObject,
   Message,
   Principal,
+  SendMessageRequest,
   Task,
 } from "@a2a-es/core";
 import type { Output } from "./outputs.js";
@@ -15,6 +16,8 @@ export interface Turn {
   /** The message's text parts, joined by line breaks. */
   readonly text: string;
   readonly message: Message;
+  /** The whole request, for any field that has no name of its own here. */
+  readonly request: SendMessageRequest;
   /** The paused task that the message continues, with the message last in its history. Absent for new work. */
   readonly task: Task | undefined;
   /** The id of the task, or the id that it will have. */
@@ -30,6 +33,8 @@ export interface Turn {
   readonly acceptedOutputModes: readonly string[];
   /** The request's metadata, as opposed to the message's. */
   readonly metadata: JsonObject | undefined;
+  /** Counts from 1. It is higher when the turn is being run again, which only `rerun` in the profile allows. */
+  readonly attempt: number;
   /**
    * Waits for the caller's next message to this task without ending the turn. A running task takes messages only while
    * its agent is waiting here.
@@ -63,6 +68,15 @@ export interface AgentProfile
   extensions?: AgentExtension[];
   /** False refuses the streaming operations. */
   streaming?: boolean;
+  /** How many of the agent's tasks each instance runs at once. More wait in SUBMITTED. Default: no limit. */
+  concurrency?: number;
+  /** How many tasks may wait for `concurrency`. More are refused. Default 1,000. */
+  maxQueued?: number;
+  /**
+   * When its instance dies or shuts down, a running task starts again from its caller's last message, up to three
+   * times, instead of failing. Say so only if the handler's effects are safe to repeat.
+   */
+  rerun?: boolean;
   /** What an authenticated caller's card has in place of the public one's. Offered only when the server authenticates. */
   extendedCard?:
     | ExtendedProfile
@@ -88,5 +102,12 @@ export interface Agent {
  * ```
  */
 export function agent(profile: AgentProfile, handler: Handler): Agent {
+  checkCount("concurrency", profile.concurrency, 1);
+  checkCount("maxQueued", profile.maxQueued, 0);
   return { profile, handler };
+}
+
+function checkCount(name: string, value: number | undefined, least: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= least)) return;
+  throw new TypeError(`${name} must be a whole number from ${least} up, not ${value}`);
 }

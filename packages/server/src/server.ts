@@ -9,12 +9,15 @@ import {
   V1,
 } from "@a2a-es/core/binding";
 import { REST_V1 } from "@a2a-es/rest";
+import type { Agent } from "./agent.js";
 import { type AuthScheme, authenticate } from "./auth.js";
 import { checkAgainstCard } from "./card-checks.js";
 import type { CorsOptions } from "./http/browsers.js";
 import { fetchHandler } from "./http/fetch-handler.js";
 import { httpRouter } from "./http/router.js";
-import { Runtime } from "./runtime/runtime.js";
+import type { PushOptions } from "./push/options.js";
+import type { TaskLimits } from "./runtime/admission.js";
+import { Runtime, type TurnObserver } from "./runtime/runtime.js";
 import { type Servable, type Site, siteOf } from "./site.js";
 import type { TaskStore } from "./store/task-store.js";
 
@@ -29,8 +32,12 @@ export interface ServerOptions {
   auth?: readonly AuthScheme[];
   /** More agents on the same endpoints, each chosen by a request's `tenant`. */
   tenants?: Record<string, Servable>;
-  /** False refuses the push notification operations. */
-  push?: boolean;
+  /** Turns push notifications on. It takes a sender that guards against private addresses: `webhookSender` on Node.js. */
+  push?: PushOptions | false;
+  /** How many tasks one caller, and one tenant, may have running on this instance. */
+  taskLimits?: TaskLimits;
+  /** For metrics: called when a task's turn starts to run. A function that it returns is called when the turn ends. */
+  onTurn?: TurnObserver;
   /** False refuses callers that speak A2A 0.3. */
   v03?: boolean;
   /** Lets pages of other origins call the agent. */
@@ -66,12 +73,15 @@ export interface AgentServer {
  * ```
  */
 export function createServer(servable: Servable, options: ServerOptions): AgentServer {
-  const { store, auth = [], logger = console } = options;
+  const { store, auth = [], logger = console, taskLimits, onTurn } = options;
+  const push = options.push || undefined;
+  if (push && !push.sender) throw new TypeError("push needs a sender, such as webhookSender() from @a2a-es/node");
   const base = baseUrl(options.publicUrl);
-  const runtime = store && new Runtime(store, logger);
+  const agentFor = async (tenant: string | undefined): Promise<Agent | undefined> => siteFor(tenant)?.agent;
+  const runtime = store && new Runtime({ store, logger, agentFor, push, taskLimits, onTurn });
   const dialects = { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] };
   const versions = ["1.0", "0.3"].filter((version) => version === "1.0" || options.v03 !== false);
-  const hosting = { interfaces: interfacesOf(base, options.grpcAddress, versions), auth, push: options.push !== false };
+  const hosting = { interfaces: interfacesOf(base, options.grpcAddress, versions), auth, push: push !== undefined };
 
   const place = (each: Servable, tenant?: string): Site =>
     siteOf(each, { runtime: () => runtime ?? noStore(), hosting, tenant });
@@ -96,7 +106,8 @@ export function createServer(servable: Servable, options: ServerOptions): AgentS
     },
   };
 
-  const { handle, corsHeaders } = httpRouter({ endpoint, dialects, base, cors: options.cors, siteFor });
+  const unreadiness = async (): Promise<string | undefined> => runtime?.unreadiness();
+  const { handle, corsHeaders } = httpRouter({ endpoint, dialects, base, cors: options.cors, siteFor, unreadiness });
   return {
     card: root.card,
     endpoint,

@@ -15,6 +15,8 @@ export type Servable = Agent | CardedService;
 export interface Site {
   readonly card: AgentCard;
   readonly service: Partial<A2AService>;
+  /** Absent when the tasks are run elsewhere. */
+  readonly agent?: Agent;
 }
 
 export interface SiteSetup {
@@ -29,10 +31,10 @@ export function siteOf(servable: Servable, { runtime, hosting, tenant }: SiteSet
     const capabilities = { ...servable.card.capabilities, extendedAgentCard: false };
     return { card: hostedCard({ ...servable.card, capabilities }, hosting, tenant), service: servable };
   }
-  const { profile, handler } = servable;
+  const { profile } = servable;
   const service = new AgentService({
     runtime: runtime(),
-    handler,
+    agent: servable,
     async extendedCard({ principal }) {
       const { extendedCard } = profile;
       const extra = typeof extendedCard === "function" ? principal && (await extendedCard(principal)) : extendedCard;
@@ -41,5 +43,5 @@ export function siteOf(servable: Servable, { runtime, hosting, tenant }: SiteSet
       return cardOf({ ...profile, ...extra }, hosting, tenant);
     },
   });
-  return { card: cardOf(profile, hosting, tenant), service };
+  return { card: cardOf(profile, hosting, tenant), service, agent: servable };
 }

@@ -1,30 +1,44 @@
 import { resolve } from "node:path";
 import { pathToFileURL } from "node:url";
 import { serve } from "@a2a-es/node";
-import { type Agent, bearer, memoryStore, type TaskStore } from "@a2a-es/server";
+import { type Agent, bearer } from "@a2a-es/server";
+import { openStore } from "../open-store.js";
 
 export interface ServeFlags {
   port: number;
   host: string;
   publicUrl?: string;
   store: string;
+  retainDays?: number;
+  allowWebhook?: string[];
   bearer?: string[];
   tenant?: string[];
 }
 
 export async function serveAgent(module: string | undefined, flags: ServeFlags): Promise<void> {
   const agent = await loadAgent(module);
+  const auth = flags.bearer && [bearer(Object.fromEntries(flags.bearer.map(nameAndToken)))];
+  const store = await openStore(flags);
   const server = await serve(agent, {
     port: flags.port,
     host: flags.host,
     publicUrl: flags.publicUrl,
-    store: openStore(flags.store),
-    auth: flags.bearer && [bearer(Object.fromEntries(flags.bearer.map(nameAndToken)))],
+    store,
+    push: { allow: flags.allowWebhook },
+    auth,
     tenants: Object.fromEntries((flags.tenant ?? []).map((name) => [name, agent])),
+  }).catch(async (error) => {
+    await store.close?.();
+    throw error;
   });
-  console.log(`listening on ${server.url}`);
+  const drain = async (): Promise<void> => {
+    await server.close();
+    await store.close?.();
+    process.exit();
+  };
   // A second signal finds no handler, and ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => server.close().then(() => process.exit()));
+  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, drain);
+  console.log(`listening on ${server.url}`);
 }
 
 async function loadAgent(module: string | undefined): Promise<Agent> {
@@ -33,11 +47,6 @@ async function loadAgent(module: string | undefined): Promise<Agent> {
   if (typeof agent?.handler !== "function")
     throw new Error(`${module} must have an agent as its default export: export default agent(…)`);
   return agent;
-}
-
-function openStore(name: string): TaskStore {
-  if (name !== "memory") throw new Error("--store must be memory");
-  return memoryStore();
 }
 
 function nameAndToken(flag: string): [string, string] {

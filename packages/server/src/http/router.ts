@@ -1,4 +1,4 @@
-// Sends each HTTP request to the card, JSON-RPC or REST, which all live under one URL.
+// Sends each HTTP request to the card, the health checks, JSON-RPC or REST, which all live under one URL.
 import { A2AError, type RequestHead } from "@a2a-es/core";
 import { type Endpoint, type HttpRequest, type HttpResponse, IncomingCall, quoted } from "@a2a-es/core/binding";
 import { type JsonRpcDialect, jsonRpcHandler } from "@a2a-es/jsonrpc";
@@ -6,6 +6,7 @@ import { errorResponse, methodNotAllowed, type RestDialect, restHandler } from "
 import type { Site } from "../site.js";
 import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
 import { cardResponse } from "./card-response.js";
+import { healthResponse } from "./health.js";
 
 const CARD_PATH = /^(?:\/([^/]+))?\/\.well-known\/agent(?:-card)?\.json$/;
 
@@ -16,6 +17,8 @@ export interface RouterSetup {
   base: string;
   cors: CorsOptions | undefined;
   siteFor(tenant: string | undefined): Site | undefined;
+  /** Why the server should be sent no calls now, if it should not. */
+  unreadiness(): Promise<string | undefined>;
 }
 
 export interface HttpRouter {
@@ -23,7 +26,7 @@ export interface HttpRouter {
   corsHeaders(request: RequestHead): Record<string, string> | undefined;
 }
 
-export function httpRouter({ endpoint, dialects, base, cors, siteFor }: RouterSetup): HttpRouter {
+export function httpRouter({ endpoint, dialects, base, cors, siteFor, unreadiness }: RouterSetup): HttpRouter {
   const jsonRpc = jsonRpcHandler(endpoint, dialects.jsonRpc);
   const rest = restHandler(endpoint, dialects.rest);
   const { origin, hostname } = new URL(base);
@@ -40,6 +43,8 @@ export function httpRouter({ endpoint, dialects, base, cors, siteFor }: RouterSe
       if (request.method === "POST") return jsonRpc(request, new IncomingCall(request));
       return Promise.resolve(methodNotAllowed(request, ["POST"]));
     }
+    if (path === "/healthz") return healthResponse(request);
+    if (path === "/readyz") return healthResponse(request, unreadiness);
     const card = path.endsWith(".json") && CARD_PATH.exec(path);
     if (!card) return rest(request, path, new IncomingCall(request));
     const site = siteFor(card[1] && decodeSegment(card[1]));

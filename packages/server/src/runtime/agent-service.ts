@@ -1,8 +1,9 @@
 import type * as a2a from "@a2a-es/core";
 import { A2AError, type A2AService, type CallContext, invalidParams, type TaskView } from "@a2a-es/core";
-import type { Handler } from "../agent.js";
+import type { Agent } from "../agent.js";
 import { earliestAt } from "./clock.js";
 import { statusChange } from "./events.js";
+import { startOnce } from "./idempotency.js";
 import { readPageToken, writePageToken } from "./page-token.js";
 import { type Runtime, scopeOf } from "./runtime.js";
 import { type StartedTask, startTurn } from "./start-turn.js";
@@ -14,7 +15,7 @@ const MAX_PAGE_SIZE = 100;
 
 export interface AgentServiceSetup {
   runtime: Runtime;
-  handler: Handler;
+  agent: Agent;
   extendedCard(context: CallContext): Promise<a2a.AgentCard>;
 }
 
@@ -38,8 +39,8 @@ export class AgentService implements Partial<A2AService> {
       const view = viewOf(request.configuration, "configuration.");
       const started = await this.#start(request, context);
       if ("parts" in started) return { message: started };
-      const { follower, position, folder, opening } = started;
-      return { follower, position, first: { folder, opening, view }, untilPause: true };
+      const { follower, position, folder, opening, rejoined } = started;
+      return { follower, position, rejoined, first: { folder, opening, view }, untilPause: true };
     });
   }
 
@@ -90,7 +91,7 @@ export class AgentService implements Partial<A2AService> {
     const { taskId } = config;
     if (!taskId) throw invalidParams("taskId", "is required: expected a non-empty string");
     const head = await this.#runtime.head(taskId, context);
-    checkWebhook(config, "");
+    await checkWebhook(this.#runtime, config, "");
     return addWebhook(this.#runtime, { ...config, taskId }, head.length, context);
   }
 
@@ -115,7 +116,7 @@ export class AgentService implements Partial<A2AService> {
     context: CallContext = {},
   ): Promise<a2a.Empty> {
     await this.#runtime.head(taskId, context);
-    await this.#runtime.store.deleteWebhook(taskId, id);
+    await this.#runtime.store.webhooks.delete(taskId, id);
     return {};
   }
 
@@ -126,9 +127,12 @@ export class AgentService implements Partial<A2AService> {
   #start(request: a2a.SendMessageRequest, context: CallContext): Promise<StartedTask | a2a.Message> {
     if (request.message.role !== "ROLE_USER")
       throw invalidParams("message.role", "expected ROLE_USER in a message to an agent");
+    const send = { runtime: this.#runtime, agent: this.setup.agent, request, context };
+    const key = context.request?.header("idempotency-key");
+    const start = (): Promise<StartedTask | a2a.Message> => (key ? startOnce(send, key) : startTurn(send));
     const webhook = request.configuration?.taskPushNotificationConfig;
-    if (webhook) checkWebhook(webhook, "configuration.taskPushNotificationConfig.");
-    return startTurn({ runtime: this.#runtime, handler: this.setup.handler, request, context });
+    if (!webhook) return start();
+    return checkWebhook(this.#runtime, webhook, "configuration.taskPushNotificationConfig.").then(start);
   }
 }
 

@@ -30,3 +30,7 @@ export function within(milliseconds: number, promise: Promise<unknown>): Promise
     promise.then(done, done);
   });
 }
+
+export function sleep(milliseconds: number): Promise<void> {
+  return new Promise((resolve) => setTimeout(resolve, milliseconds));
+}

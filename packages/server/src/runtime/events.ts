@@ -6,9 +6,11 @@ import {
   messageFields,
   type StreamResponse,
   type TaskState,
+  type TaskStatus,
 } from "@a2a-es/core";
 import { readMessage } from "@a2a-es/types";
 import type { Append, TaskHead } from "../store/task-store.js";
+import type { Ticket } from "./admission.js";
 import { now, timestampOf } from "./clock.js";
 
 export type TaskIds = Pick<TaskHead, "id" | "contextId">;
@@ -34,6 +36,12 @@ export function statusChange({ id, contextId }: TaskIds, state: TaskState, messa
     events,
     set: isTerminal(state) ? { state, updatedAt, writer: null, listening: false } : { state, updatedAt },
   };
+}
+
+/** How a turn begins: working, or waiting in its agent's queue. */
+export function openingStatus(task: TaskIds, ticket: Ticket | undefined): Change & { status: TaskStatus } {
+  const { events, set } = statusChange(task, ticket?.ready ? "TASK_STATE_SUBMITTED" : "TASK_STATE_WORKING");
+  return { events, set, status: events[0]?.statusUpdate?.status as TaskStatus };
 }
 
 export function failure(task: TaskIds, reason: Content): Change {

@@ -1,8 +1,10 @@
 import { A2AError } from "@a2a-es/core";
 import type { Slice, TaskHead, TaskStore } from "../store/task-store.js";
+import { weigh } from "../store/weigh.js";
 
-/** The most events held for one reader. One that falls further behind goes back to the store for them. */
+/** The most that is held for one reader. One that falls further behind goes back to the store. */
 const BATCH = 256;
+const MAX_READY_BYTES = 1024 * 1024;
 
 export function taskNotFound(taskId: string): A2AError {
   return new A2AError("TASK_NOT_FOUND", `There is no task ${JSON.stringify(taskId.slice(0, 200))}`, {
@@ -15,6 +17,8 @@ export class Follower {
   readonly #unwatch: () => void;
   #ready: Slice[] = [];
   #readyEvents = 0;
+  /** Of the slices that have had to wait behind another since the reader last caught up. */
+  #readyBytes = 0;
   /** The number of the last event handed out or ready. */
   #known: number;
   /** The store may hold a change that is not ready here. */
@@ -40,6 +44,7 @@ export class Follower {
       const ready = this.#ready.shift();
       if (ready) {
         this.#readyEvents -= ready.events.length;
+        if (this.#ready.length === 0) this.#readyBytes = 0;
         return ready;
       }
       if (this.#behind) return this.#read();
@@ -67,7 +72,9 @@ export class Follower {
 
   #onChange(change: Slice | undefined): void {
     const follows = change && change.head.length - change.events.length === this.#known;
-    if (follows && !this.#behind && !this.#reading && this.#readyEvents < BATCH) {
+    const hasRoom = this.#readyEvents < BATCH && this.#readyBytes < MAX_READY_BYTES;
+    if (follows && hasRoom && !this.#behind && !this.#reading) {
+      if (this.#ready.length > 0) this.#readyBytes += weigh(change.events);
       this.#ready.push(change);
       this.#readyEvents += change.events.length;
       this.#known = change.head.length;

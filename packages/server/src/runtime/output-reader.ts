@@ -19,8 +19,7 @@ export class OutputReader {
     const update = "artifactUpdate" in output ? output.artifactUpdate : wholeArtifact(output);
     const { id: taskId, contextId } = this.task;
     const artifact = { ...update.artifact, artifactId: update.artifact?.artifactId ?? newId() };
-    const { append, lastChunk, metadata } = update;
-    const artifactUpdate = readTaskArtifactUpdateEvent({ taskId, contextId, artifact, append, lastChunk, metadata });
+    const artifactUpdate = readTaskArtifactUpdateEvent({ ...update, taskId, contextId, artifact });
     if (artifactUpdate.artifact.parts.length === 0) throw new ReadError("an artifact needs at least one part");
     return { events: [{ artifactUpdate }], set: NO_CHANGE };
   }
@@ -33,7 +32,8 @@ export class OutputReader {
     return { artifactUpdate: append ? { taskId, contextId, artifact, append } : { taskId, contextId, artifact } };
   }
 
-  #status({ status, metadata }: StatusOutput["statusUpdate"]): Change {
+  #status(update: StatusOutput["statusUpdate"]): Change {
+    const { status } = update;
     const { id, contextId } = this.task;
     if (status?.state !== "TASK_STATE_WORKING" && !isSettled(status?.state)) {
       throw new ReadError(`a running task cannot go to the state ${status?.state}`);
@@ -43,7 +43,9 @@ export class OutputReader {
       status?.state,
       status?.message && agentMessage(status.message, contextId, id),
     );
-    return { events: [{ statusUpdate: readTaskStatusUpdateEvent({ ...events[0]?.statusUpdate, metadata }) }], set };
+    const own = events[0]?.statusUpdate;
+    const statusUpdate = readTaskStatusUpdateEvent({ ...update, ...own, status: { ...status, ...own?.status } });
+    return { events: [{ statusUpdate }], set };
   }
 }
 

@@ -1,28 +1,30 @@
-import { A2AError, type Content, isInterrupted, type Logger, type Message, type TaskState } from "@a2a-es/core";
-import type { LazyAbort } from "@a2a-es/core/binding";
-import type { Outputs } from "../agent.js";
+import { A2AError, type Content, isInterrupted, type Message, type TaskState } from "@a2a-es/core";
+import type { Agent, Outputs } from "../agent.js";
 import { complete, type Output } from "../outputs.js";
-import type { Slice, TaskHead, TaskStore } from "../store/task-store.js";
+import type { Slice, TaskHead } from "../store/task-store.js";
+import type { Ticket } from "./admission.js";
+import { sleep } from "./clock.js";
 import { type Change, failure, statusChange } from "./events.js";
 import { Follower } from "./follower.js";
 import { LogWriter } from "./log-writer.js";
+import { backoffMs } from "./outage.js";
 import { OutputReader } from "./output-reader.js";
+import type { Runtime, TurnObserver } from "./runtime.js";
+import type { AgentTurn } from "./turn.js";
 
 /** An agent that yields without ever waiting is made to let other work in this often. */
 const TIME_SLICE_MS = 10;
-const LONGEST_RETRY_MS = 5000;
+const SHUT_DOWN = "The server shut down before the task was finished";
+const NOT_STORED = "The task's progress could not be stored";
 
 export interface RunSetup {
-  store: TaskStore;
-  logger: Logger;
-  /** Names this run as its writer. */
+  /** Names the ticket's writer. */
   head: TaskHead;
-  /** The agent's signal. */
-  abort: LazyAbort;
-  /** The run's outputs could not be stored, so readers should not wait for them. */
-  onBroken(error: unknown): void;
-  /** The run will write no more, whatever its agent goes on to do. */
-  onOver(run: Run): void;
+  agent: Agent;
+  turn: AgentTurn;
+  ticket: Ticket;
+  /** The sender's reader, which is ended if the outputs that it waits for cannot be stored. */
+  sender?: Follower;
 }
 
 export function isOutputs(value: unknown): value is Outputs {
@@ -38,23 +40,38 @@ export class Run {
   /** The last pause, to restore if the agent stops waiting just as a message resumes the task. */
   #pause: Output | undefined;
   #inbox: { follower: Follower; message: Promise<Message> } | undefined;
+  #onEnd: ReturnType<TurnObserver> = undefined;
   #finishing = false;
   #broken = false;
   #over = false;
 
-  constructor(private readonly setup: RunSetup) {
-    const { store, head } = setup;
+  constructor(
+    private readonly runtime: Runtime,
+    private readonly setup: RunSetup,
+  ) {
+    const { head } = setup;
     this.#state = head.state;
     this.#outputs = new OutputReader(head);
-    this.#writer = new LogWriter(store, head, {
-      onRefused: () => this.#lose(),
+    this.#writer = new LogWriter(runtime.store, head, {
+      onRefused: (latest) => this.#lose(latest),
+      onOutage: () => this.#releaseSender(),
       onError: (error) => void this.#break(error),
     });
-    this.#unwatch = store.watch(head.id, (change) => this.#checkOwnership(change));
+    this.#unwatch = runtime.store.watch(head.id, (change) => this.#checkOwnership(change));
+  }
+
+  get isWaitingForCaller(): boolean {
+    return this.#inbox !== undefined && isInterrupted(this.#state);
   }
 
   /** Runs the agent. `start` gives what its handler returns. */
   async drive(start: () => unknown): Promise<void> {
+    const { head, ticket, turn, agent } = this.setup;
+    if (ticket.ready) await ticket.ready;
+    if (this.#finishing) return;
+    if (ticket.ready) this.#write(statusChange(head, "TASK_STATE_WORKING"));
+    const { onTurn } = this.runtime;
+    if (onTurn) this.#onEnd = this.#observe(() => onTurn(turn, agent));
     try {
       const result = await start();
       if (isOutputs(result)) await this.#consume(result[Symbol.asyncIterator]());
@@ -69,9 +86,9 @@ export class Run {
 
   /** The caller's next message to this task. */
   receive(): Promise<Message> {
-    if (this.#finishing) return Promise.reject(this.setup.abort.signal.reason ?? new Error("The turn is over"));
+    if (this.#finishing) return Promise.reject(this.setup.turn.signal.reason ?? new Error("The turn is over"));
     if (!this.#inbox) {
-      const follower = new Follower(this.setup.store, this.setup.head.id, { after: this.#writer.length });
+      const follower = new Follower(this.runtime.store, this.setup.head.id, { after: this.#writer.length });
       this.#inbox = { follower, message: this.#nextMessage(follower) };
       // An agent may race the message against something else and drop the promise.
       this.#inbox.message.catch(() => {});
@@ -80,12 +97,22 @@ export class Run {
     return this.#inbox.message;
   }
 
-  /** Fails the task now, without waiting for the agent. */
-  async abandon(reason: string): Promise<void> {
-    if (!this.#finishing) this.#write(failure(this.setup.head, reason));
-    this.setup.abort.abort(new Error(reason));
+  /** Ends the turn now, for a shutdown. A paused task stays paused; a running one fails, unless it can be run again. */
+  async abandon(): Promise<void> {
+    const { head, agent, turn } = this.setup;
+    const leftToOthers = agent.profile.rerun && this.runtime.store.leases && !isInterrupted(this.#state);
+    if (leftToOthers && !this.#finishing) return this.handOver();
+    if (isInterrupted(this.#state)) this.#finish();
+    else if (!this.#finishing) this.#write(failure(head, SHUT_DOWN));
+    turn.abort.abort(new Error(SHUT_DOWN));
     await this.#writer.idle;
     this.#end();
+  }
+
+  /** Stops without a word in the log. The task is an orphan once this instance's lease ends. */
+  handOver(): void {
+    this.#halt(new Error(SHUT_DOWN));
+    this.#end(true);
   }
 
   async #consume(outputs: AsyncIterator<Output, unknown>): Promise<void> {
@@ -97,7 +124,7 @@ export class Run {
         if (done) return;
         if (behind) await behind;
         if (Date.now() > sliceEnd) {
-          await new Promise((resolve) => setTimeout(resolve));
+          await sleep(0);
           sliceEnd = Date.now() + TIME_SLICE_MS;
         }
       }
@@ -133,11 +160,11 @@ export class Run {
   }
 
   #fail(error: unknown): void {
-    const { head, logger, abort } = this.setup;
+    const { head, turn } = this.setup;
     // What an agent throws on being stopped is no news.
-    if (abort.aborted) return;
+    if (turn.abort.aborted) return;
     const meantForCaller = error instanceof A2AError && !error.remote;
-    if (!meantForCaller) logger.error("The agent failed", { taskId: head.id, error });
+    if (!meantForCaller) this.runtime.logger.error("The agent failed", { taskId: head.id, error });
     if (!this.#finishing) this.#write(failure(head, meantForCaller ? error.message : "The agent failed"));
   }
 
@@ -158,48 +185,69 @@ export class Run {
   }
 
   #checkOwnership(change: Slice | undefined): void {
-    const { store, head } = this.setup;
     const check = (latest: TaskHead | undefined): void => {
-      if (latest?.writer !== head.writer && !this.#finishing) this.#lose();
+      // News from before this run began says nothing about it.
+      if (latest && latest.length < this.setup.head.length) return;
+      if (latest?.writer !== this.setup.head.writer && !this.#finishing) this.#lose(latest);
     };
     if (change) check(change.head);
     // If the store cannot say now, the next write will.
-    else store.head(head.id).then(check, () => {});
+    else this.runtime.store.head(this.setup.head.id).then(check, () => {});
   }
 
   /** The task was canceled, or given up for dead, by someone else. */
-  #lose(): void {
-    this.#halt(new DOMException("The task was canceled", "AbortError"));
+  #lose(latest: TaskHead | undefined): void {
+    this.#state = latest?.state ?? this.#state;
+    const reason = this.#state === "TASK_STATE_CANCELED" ? "The task was canceled" : "The task was taken over";
+    this.#halt(new DOMException(reason, "AbortError"));
     this.#end();
   }
 
   /** Events may be missing from the log, so the task cannot go on. Its failure is recorded once the store is back. */
   async #break(error: unknown): Promise<void> {
-    const { store, head, logger, onBroken } = this.setup;
+    const { store, logger } = this.runtime;
+    const { head } = this.setup;
     logger.error("A task's events could not be stored", { taskId: head.id, error });
     this.#broken = true;
+    this.#state = "TASK_STATE_FAILED";
     this.#halt(error);
-    onBroken(new A2AError("UNAVAILABLE", "The task's progress could not be stored", { metadata: { taskId: head.id } }));
-    for (let delay = 100; !this.#over; delay = Math.min(2 * delay, LONGEST_RETRY_MS)) {
-      const change = { ...failure(head, "The task's progress could not be stored"), expect: { writer: head.writer } };
-      await store.append(head.id, change).then(
+    this.#releaseSender();
+    for (let failures = 1; !this.#over; failures++) {
+      await store.append(head.id, { ...failure(head, NOT_STORED), expect: { writer: head.writer } }).then(
         () => this.#end(),
-        () => new Promise((resolve) => setTimeout(resolve, delay)),
+        () => sleep(backoffMs(failures)),
       );
     }
+  }
+
+  #releaseSender(): void {
+    const { sender, head } = this.setup;
+    sender?.end(new A2AError("UNAVAILABLE", NOT_STORED, { metadata: { taskId: head.id } }));
   }
 
   #halt(reason: unknown): void {
     this.#finishing = true;
     this.#writer.stop();
-    this.setup.abort.abort(reason);
+    this.setup.turn.abort.abort(reason);
   }
 
-  #end(): void {
+  #end(handedOver = false): void {
     if (this.#over) return;
     this.#over = true;
     this.#unwatch();
-    this.#inbox?.follower.end(this.setup.abort.signal.reason ?? new Error("The turn is over"));
-    this.setup.onOver(this);
+    this.#inbox?.follower.end(this.setup.turn.signal.reason ?? new Error("The turn is over"));
+    const onEnd = this.#onEnd;
+    if (onEnd) this.#observe(() => onEnd(this.#state));
+    this.runtime.onOver(this, this.setup.ticket, handedOver);
+  }
+
+  /** A fault in the operator's metrics must not harm a task. */
+  #observe<Result>(call: () => Result): Result | undefined {
+    try {
+      return call();
+    } catch (error) {
+      this.runtime.logger.error("onTurn failed", { taskId: this.setup.head.id, error });
+      return undefined;
+    }
   }
 }

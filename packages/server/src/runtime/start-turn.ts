@@ -13,10 +13,11 @@ import {
   type Task,
   TaskFolder,
 } from "@a2a-es/core";
-import type { Handler } from "../agent.js";
-import type { TaskHead } from "../store/task-store.js";
+import type { Agent } from "../agent.js";
+import type { Snapshot, TaskHead } from "../store/task-store.js";
+import type { Ticket } from "./admission.js";
 import { now, timestampOf, within } from "./clock.js";
-import { agentMessage, newId, statusChange } from "./events.js";
+import { agentMessage, newId, openingStatus } from "./events.js";
 import type { Follower } from "./follower.js";
 import { isOutputs } from "./run.js";
 import { type Runtime, scopeOf } from "./runtime.js";
@@ -28,9 +29,13 @@ const HANDOVER_MS = 2000;
 
 export interface Send {
   runtime: Runtime;
-  handler: Handler;
+  agent: Agent;
   request: SendMessageRequest;
   context: CallContext;
+  /** The id for a new task, if it has been chosen already. */
+  newTaskId?: string;
+  /** Whether the task has taken this very message already, from an earlier attempt to send it. */
+  isTaken?(task: Task): boolean;
 }
 
 /** A task that is under way. Its follower must be released. */
@@ -41,6 +46,8 @@ export interface StartedTask {
   follower: Follower;
   /** The number of the event as of which the sender's first snapshot is taken. */
   opening: number;
+  /** Present when the message was sent before: the head as of `position`, where the task may have settled already. */
+  rejoined?: TaskHead;
 }
 
 export function startTurn(send: Send): Promise<StartedTask | Message> {
@@ -50,43 +57,76 @@ export function startTurn(send: Send): Promise<StartedTask | Message> {
 }
 
 async function startWork(send: Send): Promise<StartedTask | Message> {
-  const { runtime, handler, request, context } = send;
-  const ids = { id: newId(), contextId: request.message.contextId ?? newId() };
+  const { runtime, agent, request, context } = send;
+  const ids = { id: send.newTaskId ?? newId(), contextId: request.message.contextId ?? newId() };
   const turn = new AgentTurn(ids, request, context);
-  const returned = handler(turn);
-  const result = returned instanceof Promise ? await whileCallerWaits(returned, turn, context) : returned;
-  if (!isOutputs(result)) return directReply(result, ids.contextId, runtime);
-
-  const status = { state: "TASK_STATE_SUBMITTED", timestamp: timestampOf(now()) } as const;
-  const working = statusChange(ids, "TASK_STATE_WORKING");
-  const events = [
-    { task: { id: ids.id, contextId: ids.contextId, status, history: [turn.message] } },
-    ...working.events,
-  ];
-  const { tenant, owner } = scopeOf(context);
-  const head: TaskHead = {
-    id: ids.id,
-    contextId: ids.contextId,
-    tenant,
-    owner,
-    state: "TASK_STATE_WORKING",
-    updatedAt: working.set.updatedAt as number,
-    length: events.length,
-    writer: runtime.writerToken(),
-    listening: false,
-  };
-  const follower = runtime.follow(ids.id, { after: 0, behind: false });
+  const ticket = runtime.admit(scopeOf(context));
+  let follower: Follower | undefined;
   try {
-    await runtime.store.create(head, events);
+    const returned = agent.handler(turn);
+    const result = returned instanceof Promise ? await whileCallerWaits(returned, turn, context) : returned;
+    if (!isOutputs(result)) {
+      const reply = directReply(result, ids.contextId, runtime);
+      runtime.dismiss(ticket);
+      return reply;
+    }
+    const preparing = runtime.prepare(ticket, agent, turn);
+    if (preparing) await preparing;
+    const { head, events } = newTask(turn, ticket);
+    follower = runtime.follow(ids.id, { after: 0, behind: false });
+    if (!(await runtime.store.create(head, events))) throw sentTwice();
+    if (request.configuration?.taskPushNotificationConfig) await addSentWebhook(send, ids.id, 0);
+    runtime.run({ head, agent, turn, ticket, sender: follower }, () => result);
+    return { folder: new TaskFolder(), position: 0, follower, opening: 1 };
   } catch (error) {
-    runtime.release(follower);
+    if (follower) runtime.release(follower);
+    runtime.dismiss(ticket, follower !== undefined);
     turn.abort.abort(error);
     throw error;
   }
+}
+
+function newTask(
+  { taskId: id, contextId, message }: AgentTurn,
+  ticket: Ticket,
+): { head: TaskHead; events: StreamResponse[] } {
+  const status = { state: "TASK_STATE_SUBMITTED", timestamp: timestampOf(now()) } as const;
+  const opening = openingStatus({ id, contextId }, ticket);
+  const task = { id, contextId, status: ticket.ready ? opening.status : status, history: [message] };
+  const events = ticket.ready ? [{ task }] : [{ task }, ...opening.events];
+  const head = {
+    id,
+    contextId,
+    tenant: ticket.scope.tenant,
+    owner: ticket.scope.owner,
+    state: opening.status.state,
+    updatedAt: opening.set.updatedAt as number,
+    length: events.length,
+    writer: ticket.writer,
+    listening: false,
+  };
+  return { head, events };
+}
+
+/** Only an attempt that was given up for dead can find its task made by the next. */
+function sentTwice(): A2AError {
+  return new A2AError("UNAVAILABLE", "Another attempt at this request has overtaken it: send it again");
+}
+
+/** Registers the webhook that came with a message, if one did. Unless it has an id of its own, it takes the task's. */
+export async function addSentWebhook(
+  { runtime, request, context }: Send,
+  taskId: string,
+  after: number,
+): Promise<void> {
   const webhook = request.configuration?.taskPushNotificationConfig;
-  const registered = webhook && addWebhook(runtime, { id: ids.id, ...webhook, taskId: ids.id }, 0, context);
-  runtime.run(head, turn, follower, registered ? () => registered.then(() => result) : () => result);
-  return { folder: new TaskFolder(), position: 0, follower, opening: 1 };
+  if (webhook) await addWebhook(runtime, { id: taskId, ...webhook, taskId }, after, context);
+}
+
+/** Picks up a task where it is now, for a caller that has sent its message a second time. */
+export function rejoin(runtime: Runtime, { head, task }: Snapshot): StartedTask {
+  const follower = runtime.follow(head.id, { after: head.length });
+  return { folder: folderOf(task), position: head.length, follower, opening: head.length, rejoined: head };
 }
 
 /** Until there is a task, the work is for this caller alone, and stops if it goes away. */
@@ -119,9 +159,11 @@ function directReply(content: Content, contextId: string, { logger }: Runtime): 
 }
 
 async function continueTask(send: Send, taskId: string): Promise<StartedTask> {
-  const { runtime, handler, request, context } = send;
+  const { runtime, request, context } = send;
   for (let waited = false; ; ) {
-    const { head, task } = await runtime.load(taskId, {}, context);
+    const snapshot = await runtime.load(taskId, {}, context);
+    const { head, task } = snapshot;
+    if (send.isTaken?.(task)) return rejoin(runtime, snapshot);
     checkContinuable(head, request.message);
     if (isBusy(head)) {
       if (waited || !isInterrupted(head.state)) throw taskIsRunning(taskId);
@@ -129,33 +171,37 @@ async function continueTask(send: Send, taskId: string): Promise<StartedTask> {
       waited = true;
       continue;
     }
-    const webhook = request.configuration?.taskPushNotificationConfig;
-    if (webhook) await addWebhook(runtime, { id: taskId, ...webhook, taskId }, head.length, context);
+    const started = await deliverMessage(send, snapshot);
+    if (started) return started;
+  }
+}
 
-    const turn = new AgentTurn(head, request, context);
-    const working = statusChange(head, "TASK_STATE_WORKING");
-    const events: StreamResponse[] = [{ message: turn.message }, ...working.events];
-    const follower = runtime.follow(taskId, { after: head.length, behind: false });
-    const claimed = await runtime.store
-      .append(taskId, {
-        events,
-        expect: { writer: head.writer, listening: head.listening, length: head.length },
-        set: { ...working.set, writer: head.writer ?? runtime.writerToken(), listening: false },
-      })
-      .catch((error) => {
-        runtime.release(follower);
-        throw error;
-      });
-    if (!claimed) {
-      runtime.release(follower);
-      continue;
-    }
-    // An agent that is listening finds the message in the log.
-    if (!head.listening) {
+/** Logs the message, and starts a turn unless the agent is listening for it. Undefined if the task has changed meanwhile. */
+async function deliverMessage(send: Send, { head, task }: Snapshot): Promise<StartedTask | undefined> {
+  const { runtime, agent, request, context } = send;
+  const turn = new AgentTurn(head, request, context);
+  const ticket = head.listening ? undefined : runtime.admit(scopeOf(context));
+  const follower = runtime.follow(head.id, { after: head.length, behind: false });
+  let claimed: TaskHead | undefined;
+  try {
+    if (ticket) await runtime.prepare(ticket, agent, turn);
+    await addSentWebhook(send, head.id, head.length);
+    const opening = openingStatus(head, ticket);
+    const events: StreamResponse[] = [{ message: turn.message }, ...opening.events];
+    claimed = await runtime.store.append(head.id, {
+      events,
+      expect: { writer: head.writer, listening: head.listening, length: head.length },
+      set: { ...opening.set, writer: ticket?.writer ?? head.writer, listening: false },
+    });
+    if (!claimed) return undefined;
+    if (ticket) {
       turn.task = folderOf(task, events).snapshot();
-      runtime.run(claimed, turn, follower, () => handler(turn));
+      runtime.run({ head: claimed, agent, turn, ticket, sender: follower }, () => agent.handler(turn));
     }
     return { folder: folderOf(task), position: head.length, follower, opening: claimed.length };
+  } finally {
+    if (!claimed) runtime.release(follower);
+    if (!claimed && ticket) runtime.dismiss(ticket);
   }
 }
 

@@ -19,9 +19,10 @@ export async function outcomeOf(
   view: TaskView,
   immediately = false,
 ): Promise<Task> {
-  const { folder, follower, opening } = started;
+  const { folder, follower, opening, rejoined } = started;
   let { position } = started;
   try {
+    if (rejoined && (immediately || isSettled(rejoined.state))) return folder.snapshot(view) as Task;
     for (;;) {
       for (const event of (await follower.next()).events) {
         folder.add(event);
@@ -34,7 +35,7 @@ export async function outcomeOf(
   }
 }
 
-export interface StreamSetup extends Pick<StartedTask, "follower" | "position"> {
+export interface StreamSetup extends Pick<StartedTask, "follower" | "position" | "rejoined"> {
   /** The stream begins with a snapshot from this folder, taken as of event `opening`. */
   first?: Pick<StartedTask, "folder" | "opening"> & { view: TaskView };
   /** A sender's stream closes when the task needs its caller; a subscription only when the task ends. */
@@ -50,12 +51,13 @@ export async function* streamTask(
   const setup = await prepare();
   if (!("follower" in setup)) return yield setup;
   const { signal, reply = {} } = context;
-  const { follower, untilPause } = setup;
+  const { follower, untilPause, rejoined } = setup;
+  let paused = rejoined !== undefined && (rejoined.writer === null || closesStream(rejoined.state, untilPause));
   let { position, first } = setup;
   const onAbort = (): void => follower.end(signal?.reason);
   signal?.addEventListener("abort", onAbort);
   try {
-    for (let events: readonly StreamResponse[] = [], paused = false; ; ) {
+    for (let events: readonly StreamResponse[] = []; ; ) {
       let index = 0;
       for (; first && position < first.opening && index < events.length; position++)
         first.folder.add(events[index++] as StreamResponse);

@@ -13,9 +13,18 @@ import { readPageToken, writePageToken } from "./page-token.js";
 import type { Runtime } from "./runtime.js";
 
 const MAX_WEBHOOKS_PER_TASK = 100;
+const MAX_ID_LENGTH = 256;
+const MAX_FIELD_LENGTH = 8192;
 
-/** Refuses a config that could never be delivered to. `path` is where it lies in the request. */
-export function checkWebhook({ url, token, authentication }: TaskPushNotificationConfig, path: string): void {
+/** Refuses a config that could never be delivered to, or must not be. `path` is where it lies in the request. */
+export async function checkWebhook(
+  { sender }: Runtime,
+  config: TaskPushNotificationConfig,
+  path: string,
+): Promise<void> {
+  const { id = "", url, token, authentication } = config;
+  if (!sender) throw new A2AError("PUSH_NOTIFICATION_NOT_SUPPORTED", "This agent does not send push notifications");
+  if (id.length > MAX_ID_LENGTH) throw invalidParams(`${path}id`, `expected at most ${MAX_ID_LENGTH} characters`);
   if (!URL.canParse(url) || !/^https?:$/.test(new URL(url).protocol))
     throw invalidParams(`${path}url`, "expected an http or https URL");
   const inHeaders = {
@@ -23,10 +32,16 @@ export function checkWebhook({ url, token, authentication }: TaskPushNotificatio
     "authentication.scheme": authentication?.scheme,
     "authentication.credentials": authentication?.credentials,
   };
+  for (const [field, value = ""] of Object.entries({ url, ...inHeaders })) {
+    if (value.length > MAX_FIELD_LENGTH)
+      throw invalidParams(path + field, `expected at most ${MAX_FIELD_LENGTH} characters`);
+  }
   for (const [field, value] of Object.entries(inHeaders)) {
     if (value && /[^\x20-\x7e]/.test(value))
       throw invalidParams(path + field, "expected printable ASCII, as it goes in a header");
   }
+  const refusal = await sender.refusal(url);
+  if (refusal) throw invalidParams(`${path}url`, refusal);
 }
 
 /** Registers a webhook for the events after number `delivered`. */
@@ -37,21 +52,17 @@ export async function addWebhook(
   context: CallContext,
 ): Promise<TaskPushNotificationConfig> {
   const config = { ...request, id: request.id ?? newId() };
-  const existing = await store.webhooks(config.taskId);
-  const replaced = existing.find((each) => each.config.id === config.id);
-  if (!replaced && existing.length >= MAX_WEBHOOKS_PER_TASK) {
+  const existing = await store.webhooks.list(config.taskId);
+  const replaces = existing.some((each) => each.config.id === config.id);
+  if (!replaces && existing.length >= MAX_WEBHOOKS_PER_TASK) {
     throw new A2AError("RESOURCE_EXHAUSTED", `A task can have at most ${MAX_WEBHOOKS_PER_TASK} webhooks`);
   }
-  await store.putWebhook({
-    config,
-    version: context.version ?? PROTOCOL_VERSION,
-    delivered: replaced?.delivered ?? delivered,
-  });
+  await store.webhooks.put({ config, version: context.version ?? PROTOCOL_VERSION, delivered });
   return config;
 }
 
 export async function getWebhook({ store }: Runtime, taskId: string, id: string): Promise<TaskPushNotificationConfig> {
-  const found = (await store.webhooks(taskId)).find(({ config }) => config.id === id);
+  const found = (await store.webhooks.list(taskId)).find(({ config }) => config.id === id);
   if (found) return found.config;
   throw new A2AError("TASK_NOT_FOUND", `The task has no push notification config ${quoted(id)}`, {
     metadata: { taskId },
@@ -64,7 +75,7 @@ export async function listWebhooks(
 ): Promise<ListTaskPushNotificationConfigsResponse> {
   if (pageSize < 0) throw invalidParams("pageSize", "expected zero or more");
   const after = pageToken ? readPageToken(pageToken).id : "";
-  const rest = (await store.webhooks(taskId)).map(({ config }) => config).filter(({ id }) => id > after);
+  const rest = (await store.webhooks.list(taskId)).map(({ config }) => config).filter(({ id }) => id > after);
   const configs = rest.slice(0, pageSize);
   const last = configs.at(-1);
   return last && rest.length > pageSize

@@ -1,7 +1,10 @@
 import { A2AError, isTerminal, type StreamResponse, type Task, TaskFolder, type TaskView } from "@a2a-es/core";
 import { advance } from "./advance.js";
+import { MemoryCollections } from "./memory-records.js";
+import { MemoryWebhooks } from "./memory-webhooks.js";
+import type { CollectionOptions, Records } from "./records.js";
 import { TaskIndex } from "./task-index.js";
-import type { Append, Slice, Snapshot, TaskHead, TaskPage, TaskQuery, TaskStore, Webhook } from "./task-store.js";
+import type { Append, Slice, Snapshot, TaskHead, TaskPage, TaskQuery, TaskStore } from "./task-store.js";
 import { Watchers } from "./watchers.js";
 import { weigh } from "./weigh.js";
 
@@ -10,6 +13,8 @@ export interface MemoryStoreOptions {
   maxTasks?: number;
   /** An estimate of the heap that the tasks may take. Default 512 MiB. */
   maxBytes?: number;
+  /** The same for records, such as idempotency keys. Past it, writes are refused. Default 256 MiB. */
+  maxRecordBytes?: number;
 }
 
 interface Entry {
@@ -21,18 +26,20 @@ interface Entry {
 }
 
 const LONG_LOG = 16;
+const MIB = 1024 * 1024;
 
 /**
  * Keeps tasks in this process, until it ends. Past either cap it drops the tasks that finished longest ago; it never
  * drops an unfinished one, and refuses new tasks when only those are left.
  */
-export function memoryStore({ maxTasks = 100_000, maxBytes = 512 * 1024 * 1024 }: MemoryStoreOptions = {}): TaskStore {
-  return new MemoryStore(maxTasks, maxBytes);
+export function memoryStore(options: MemoryStoreOptions = {}): TaskStore {
+  const { maxTasks = 100_000, maxBytes = 512 * MIB, maxRecordBytes = 256 * MIB } = options;
+  return new MemoryStore(maxTasks, maxBytes, new MemoryCollections(maxRecordBytes));
 }
 
 class MemoryStore implements TaskStore {
   readonly #tasks = new Map<string, Entry>();
-  readonly #webhooks = new Map<string, Webhook[]>();
+  readonly webhooks = new MemoryWebhooks((id) => this.#tasks.get(id)?.head.length);
   readonly #index = new TaskIndex<Entry>();
   readonly #watchers = new Watchers();
   /** In the order in which they finished. */
@@ -42,9 +49,11 @@ class MemoryStore implements TaskStore {
   constructor(
     private readonly maxTasks: number,
     private readonly maxBytes: number,
+    private readonly collections: MemoryCollections,
   ) {}
 
-  async create(head: TaskHead, events: StreamResponse[]): Promise<void> {
+  async create(head: TaskHead, events: StreamResponse[]): Promise<boolean> {
+    if (this.#tasks.has(head.id)) return false;
     if (this.#isFull(1)) this.#evict();
     if (this.#isFull(1)) {
       throw new A2AError("RESOURCE_EXHAUSTED", "The memory store is full of unfinished tasks", { retryAfterMs: 1000 });
@@ -53,6 +62,7 @@ class MemoryStore implements TaskStore {
     this.#tasks.set(head.id, entry);
     this.#index.add(entry);
     this.#record(entry, events);
+    return true;
   }
 
   async append(id: string, change: Append): Promise<TaskHead | undefined> {
@@ -62,6 +72,7 @@ class MemoryStore implements TaskStore {
     for (const event of change.events) entry.events.push(event);
     this.#index.update(entry, head);
     this.#record(entry, change.events);
+    this.webhooks.onAppend(id);
     return head;
   }
 
@@ -88,26 +99,16 @@ class MemoryStore implements TaskStore {
     return this.#watchers.add(id, listener);
   }
 
-  async putWebhook(webhook: Webhook): Promise<void> {
-    const { id, taskId } = webhook.config;
-    if (!this.#tasks.has(taskId)) return;
-    const all = [...this.#webhooksExcept(taskId, id), webhook];
-    this.#webhooks.set(
-      taskId,
-      all.sort((a, b) => (a.config.id < b.config.id ? -1 : 1)),
-    );
+  async delete(id: string): Promise<boolean> {
+    const entry = this.#tasks.get(id);
+    if (!entry || !isTerminal(entry.head.state)) return false;
+    this.#drop(entry);
+    this.#unlist(new Set([entry]));
+    return true;
   }
 
-  async webhooks(taskId: string): Promise<Webhook[]> {
-    return this.#webhooks.get(taskId) ?? [];
-  }
-
-  async deleteWebhook(taskId: string, id: string): Promise<void> {
-    if (this.#webhooks.has(taskId)) this.#webhooks.set(taskId, this.#webhooksExcept(taskId, id));
-  }
-
-  #webhooksExcept(taskId: string, id: string): Webhook[] {
-    return this.#webhooks.get(taskId)?.filter(({ config }) => config.id !== id) ?? [];
+  records<Value>(collection: string, options?: CollectionOptions): Records<Value> {
+    return this.collections.open(collection, options);
   }
 
   #record(entry: Entry, events: StreamResponse[]): void {
@@ -132,12 +133,20 @@ class MemoryStore implements TaskStore {
     for (const entry of this.#finished) {
       if (!this.#isFull(0.98)) break;
       // Someone is still reading it.
-      if (this.#watchers.has(entry.head.id)) continue;
-      this.#tasks.delete(entry.head.id);
-      this.#webhooks.delete(entry.head.id);
-      this.#bytes -= entry.bytes;
+      if (this.#watchers.has(entry.head.id) || this.webhooks.isDelivering(entry.head.id)) continue;
+      this.#drop(entry);
       dropped.add(entry);
     }
+    this.#unlist(dropped);
+  }
+
+  #drop({ head, bytes }: Entry): void {
+    this.#tasks.delete(head.id);
+    this.webhooks.deleteAll(head.id);
+    this.#bytes -= bytes;
+  }
+
+  #unlist(dropped: ReadonlySet<Entry>): void {
     this.#finished = this.#finished.filter((entry) => !dropped.has(entry));
     this.#index.removeAll(dropped);
   }

@@ -1,4 +1,6 @@
-import type { StreamResponse, Task, TaskPushNotificationConfig, TaskState, TaskView } from "@a2a-es/core";
+import type { StreamResponse, Task, TaskState, TaskView } from "@a2a-es/core";
+import type { CollectionOptions, Records } from "./records.js";
+import type { WebhookStore } from "./webhook-store.js";
 
 /** Whose a task is. Each is the empty string for none: the default tenant, an anonymous caller. */
 export interface Scope {
@@ -15,7 +17,7 @@ export interface TaskHead extends Scope {
   updatedAt: number;
   /** How many events the log holds. Events are numbered from 1. */
   length: number;
-  /** The token of the run that is writing the task, or null when no agent is on it. */
+  /** The token of the run that is writing the task, `INSTANCE/NUMBER`, or null when no agent is on it. */
   writer: string | null;
   /** The running agent is waiting for another message. */
   listening: boolean;
@@ -63,21 +65,30 @@ export interface TaskPage {
   more: boolean;
 }
 
-export interface Webhook {
-  config: TaskPushNotificationConfig & { id: string; taskId: string };
-  /** The protocol version that it was registered in, and gets its payloads in. */
-  version: string;
-  /** The number of the last event that it needs no delivery of. */
-  delivered: number;
+/**
+ * Which instances are alive, by the store's own clock. A lease only decides when a task may be taken from its writer:
+ * what keeps the old writer out is that each of its appends expects its own token.
+ */
+export interface Leases {
+  readonly durationMs: number;
+  /** Starts or extends an instance's lease. */
+  renew(instance: string): Promise<void>;
+  resign(instance: string): Promise<void>;
+  /** The tasks whose writer belongs to no instance with a lease. */
+  orphans(): Promise<TaskHead[]>;
+  /** The tasks whose writer belongs to this instance. */
+  heldBy(instance: string): Promise<TaskHead[]>;
 }
 
 /**
  * Keeps each task as an append-only log of events under a head. A change is durable when its promise resolves, and no
  * reader sees it earlier. Events and heads that cross this interface are never modified by either side.
+ *
+ * A store that is out of reach rejects with UNAVAILABLE, and soon. A change that was rejected so may still take effect.
  */
 export interface TaskStore {
-  /** The first event is the task itself, and `head.length` counts the events. */
-  create(head: TaskHead, events: StreamResponse[]): Promise<void>;
+  /** The first event is the task itself, and `head.length` counts the events. False, changing nothing, if the id is taken. */
+  create(head: TaskHead, events: StreamResponse[]): Promise<boolean>;
   /** Gives the new head; or undefined, changing nothing, when the task is missing, terminal or not as expected. */
   append(id: string, change: Append): Promise<TaskHead | undefined>;
   head(id: string): Promise<TaskHead | undefined>;
@@ -87,13 +98,18 @@ export interface TaskStore {
   list(query: TaskQuery): Promise<TaskPage>;
   /**
    * Calls `listener` after each change to a task, its creation included, until the function returned is called. A store
-   * passes the change's events and head when it has them at hand; with none, the listener reads for itself.
+   * passes the change's events and head when it has them at hand; with none, the listener reads for itself. Changes
+   * by other instances may be reported late and as one, and a call need not mean a change.
    */
   watch(id: string, listener: (change?: Slice) => void): () => void;
+  /** Deletes a task that has ended, with its events and webhooks. False for any other. */
+  delete(id: string): Promise<boolean>;
 
-  /** Replaces the task's webhook of the same id, if there is one. */
-  putWebhook(webhook: Webhook): Promise<void>;
-  /** Ordered by id. */
-  webhooks(taskId: string): Promise<Webhook[]>;
-  deleteWebhook(taskId: string, id: string): Promise<void>;
+  readonly webhooks: WebhookStore;
+  /** A named collection of JSON records. A name has up to 64 letters, digits, dots, dashes and underscores. */
+  records<Value>(collection: string, options?: CollectionOptions): Records<Value>;
+  /** Absent from a store that ends with its process. */
+  readonly leases?: Leases;
+  /** For whoever opened the store to call, after closing the servers that use it. */
+  close?(): Promise<void>;
 }

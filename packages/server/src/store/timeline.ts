@@ -1,4 +1,5 @@
 import type { TaskState } from "@a2a-es/core";
+import { countWhile } from "./binary-search.js";
 import type { ListPosition, TaskHead, TaskQuery } from "./task-store.js";
 
 interface Listed {
@@ -62,13 +63,7 @@ function precedes({ head }: Listed, position: ListPosition): boolean {
 }
 
 function countBefore(list: Listed[], position: ListPosition): number {
-  let low = 0;
-  for (let high = list.length; low < high; ) {
-    const middle = (low + high) >>> 1;
-    if (precedes(list[middle] as Listed, position)) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return countWhile(list, (entry) => precedes(entry, position));
 }
 
 function insert(list: Listed[], entry: Listed): void {

@@ -18,6 +18,10 @@ export class Watchers {
     return this.#byTask.has(id);
   }
 
+  ids(): string[] {
+    return [...this.#byTask.keys()];
+  }
+
   notify(id: string, change?: Slice): void {
     const listeners = this.#byTask.get(id);
     if (listeners) for (const listener of listeners) listener(change);

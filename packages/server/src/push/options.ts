@@ -1,0 +1,32 @@
+export interface WebhookRequest {
+  url: string;
+  headers: Record<string, string>;
+  body: string;
+  signal: AbortSignal;
+}
+
+/** Makes the requests to webhooks. Callers choose the URLs, so a sender must refuse private addresses and redirects. */
+export interface WebhookSender {
+  /** Why a URL may not be registered, if it may not. */
+  refusal(url: string): Promise<string | undefined>;
+  /** Makes one POST, and gives the status of its response. */
+  send(request: WebhookRequest): Promise<number>;
+  close?(): void;
+}
+
+export interface DeliveryOptions {
+  /** For one request. Default 10 s. */
+  timeoutMs?: number;
+  /** The wait after a first failure. It doubles with each further one, up to five minutes. Default 1 s. */
+  retryMs?: number;
+  /** After this many failures in a row, a webhook's waiting events are given up. Default 400, which is about a day. */
+  maxAttempts?: number;
+  /** Requests under way at once, on each instance. Default 512. */
+  concurrency?: number;
+  /** How many of them may be to one origin. Default 64. */
+  concurrencyPerOrigin?: number;
+}
+
+export interface PushOptions extends DeliveryOptions {
+  sender: WebhookSender;
+}

@@ -1,0 +1,117 @@
+import {
+  type ClaimOptions,
+  type Delivery,
+  originOf,
+  type Progress,
+  type Webhook,
+  type WebhookStore,
+} from "./webhook-store.js";
+
+interface Entry {
+  state: Delivery;
+  origin: string;
+  /** Runs for as long as nobody may claim the webhook. */
+  hold?: ReturnType<typeof setTimeout>;
+}
+
+export class MemoryWebhooks implements WebhookStore {
+  readonly #byTask = new Map<string, Map<string, Entry>>();
+  /** Behind and not on hold, in the order in which they became so. */
+  readonly #due = new Set<Entry>();
+  readonly #listeners = new Set<() => void>();
+  #claims = 0;
+
+  constructor(private readonly lengthOf: (taskId: string) => number | undefined) {}
+
+  async put(webhook: Webhook): Promise<void> {
+    const { id, taskId } = webhook.config;
+    if (this.lengthOf(taskId) === undefined) return;
+    const entries = this.#byTask.get(taskId) ?? new Map<string, Entry>();
+    const entry = entries.get(id) ?? { state: { ...webhook, failures: 0, claim: "" }, origin: "" };
+    entry.state = { ...entry.state, config: webhook.config, version: webhook.version, failures: 0 };
+    entry.origin = originOf(webhook);
+    this.#byTask.set(taskId, entries.set(id, entry));
+    if (entry.state.claim === "") this.#hold(entry, 0);
+  }
+
+  async list(taskId: string): Promise<Webhook[]> {
+    return this.#entriesOf(taskId)
+      .map(({ state: { config, version, delivered } }) => ({ config, version, delivered }))
+      .sort((a, b) => (a.config.id < b.config.id ? -1 : 1));
+  }
+
+  async delete(taskId: string, id: string): Promise<void> {
+    const entry = this.#byTask.get(taskId)?.get(id);
+    if (entry) this.#forget(entry);
+  }
+
+  async claim({ limit, holdMs, except }: ClaimOptions): Promise<Delivery[]> {
+    const claimed: Delivery[] = [];
+    for (const entry of this.#due) {
+      if (claimed.length === limit) break;
+      if (except.includes(entry.origin)) continue;
+      entry.state = { ...entry.state, claim: String(++this.#claims) };
+      this.#hold(entry, holdMs);
+      claimed.push(entry.state);
+    }
+    return claimed;
+  }
+
+  async report({ config, claim }: Delivery, progress: Progress): Promise<Delivery | undefined> {
+    const entry = this.#byTask.get(config.taskId)?.get(config.id);
+    if (entry?.state.claim !== claim) return undefined;
+    const { delivered, failures, holdMs, release } = progress;
+    entry.state = { ...entry.state, delivered, failures, claim: release ? "" : claim };
+    this.#hold(entry, holdMs);
+    return entry.state;
+  }
+
+  onDue(listener: () => void): () => void {
+    this.#listeners.add(listener);
+    return () => void this.#listeners.delete(listener);
+  }
+
+  onAppend(taskId: string): void {
+    const entries = this.#byTask.get(taskId);
+    if (entries) for (const entry of entries.values()) this.#offer(entry);
+  }
+
+  /** One that is failing does not count, or dead webhooks could fill the store with tasks that it may not drop. */
+  isDelivering(taskId: string): boolean {
+    return this.#entriesOf(taskId).some((entry) => entry.state.failures === 0 && this.#isBehind(entry));
+  }
+
+  deleteAll(taskId: string): void {
+    for (const entry of this.#entriesOf(taskId)) this.#forget(entry);
+  }
+
+  #entriesOf(taskId: string): Entry[] {
+    return [...(this.#byTask.get(taskId)?.values() ?? [])];
+  }
+
+  #forget(entry: Entry): void {
+    const { id, taskId } = entry.state.config;
+    const entries = this.#byTask.get(taskId);
+    if (entries?.delete(id) && entries.size === 0) this.#byTask.delete(taskId);
+    clearTimeout(entry.hold);
+    this.#due.delete(entry);
+  }
+
+  #hold(entry: Entry, milliseconds: number): void {
+    clearTimeout(entry.hold);
+    this.#due.delete(entry);
+    entry.hold = milliseconds > 0 ? setTimeout(() => this.#hold(entry, 0), milliseconds) : undefined;
+    entry.hold?.unref?.();
+    this.#offer(entry);
+  }
+
+  #isBehind({ state }: Entry): boolean {
+    return state.delivered < (this.lengthOf(state.config.taskId) ?? 0);
+  }
+
+  #offer(entry: Entry): void {
+    if (entry.hold !== undefined || this.#due.has(entry) || !this.#isBehind(entry)) return;
+    this.#due.add(entry);
+    for (const listener of this.#listeners) listener();
+  }
+}

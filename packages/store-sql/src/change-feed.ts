@@ -1,0 +1,68 @@
+import type { StreamResponse } from "@a2a-es/core";
+import { type Slice, type TaskHead, Watchers } from "@a2a-es/server/store";
+import type { Database } from "./database.js";
+import { HEAD, type HeadRow, headOf } from "./task-rows.js";
+import { fromColumn, toColumn } from "./text.js";
+
+/** Tasks looked at in one query. */
+const BATCH = 500;
+
+/** Tells watchers of changes: at once for this instance's own, and for others' when it hears of them or polls. */
+export class ChangeFeed {
+  readonly #watchers = new Watchers();
+  /** The latest revision that each watched task's watchers have been told of. */
+  readonly #told = new Map<string, number>();
+  readonly #suspects = new Set<string>();
+  #checking = false;
+
+  constructor(private readonly database: Database) {
+    database.onNews?.((ids) => this.#check(ids.map(fromColumn)));
+  }
+
+  watch(id: string, listener: (change?: Slice) => void): () => void {
+    const unwatch = this.#watchers.add(id, listener);
+    return () => {
+      unwatch();
+      if (!this.#watchers.has(id)) this.#told.delete(id);
+    };
+  }
+
+  /** Reports a head that has been committed, with the events that led to it if they are at hand. */
+  tell(row: HeadRow, events: StreamResponse[]): TaskHead {
+    const head = headOf(row);
+    if (this.#watchers.has(head.id) && row.revision > (this.#told.get(head.id) ?? -1)) {
+      this.#told.set(head.id, row.revision);
+      this.#watchers.notify(head.id, { head, events });
+    }
+    return head;
+  }
+
+  poll(): void {
+    this.#check(this.#watchers.ids());
+  }
+
+  #check(ids: string[]): void {
+    for (const id of ids) if (this.#watchers.has(id)) this.#suspects.add(id);
+    if (this.#checking || this.#suspects.size === 0) return;
+    this.#checking = true;
+    // What a failure leaves unchecked, the next poll checks.
+    this.#checkSuspects().catch(() => this.#suspects.clear());
+  }
+
+  async #checkSuspects(): Promise<void> {
+    const { database } = this;
+    const among = `FROM a2a_tasks WHERE ${database.dialect.isIn("id", "$1")}`;
+    try {
+      while (this.#suspects.size > 0) {
+        const ids: string[] = [];
+        for (const id of this.#suspects) {
+          this.#suspects.delete(id);
+          if (ids.push(toColumn(id)) === BATCH) break;
+        }
+        for (const row of await database.read<HeadRow>(`SELECT ${HEAD} ${among}`, [ids])) this.tell(row, []);
+      }
+    } finally {
+      this.#checking = false;
+    }
+  }
+}
