@@ -1,8 +1,8 @@
 // Feeds a server straight from node:http or from node:http2's compatibility API.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
-import type { Writable } from "node:stream";
-import { A2AError } from "@a2a-es/core";
+import type { Readable, Writable } from "node:stream";
+import { A2AError, type Logger } from "@a2a-es/core";
 import type { HttpRequest, HttpResponse, StreamBody } from "@a2a-es/core/binding";
 import { NodeRequestHead, PacedWriter, readBody } from "@a2a-es/core/node";
 
@@ -12,22 +12,36 @@ export type NodeResponse = ServerResponse | Http2ServerResponse;
 /** How long a refused upload is still read and thrown away, so that its sender gets to see the refusal. */
 const LINGER_MS = 5000;
 
+export function cutShort(): A2AError {
+  return new A2AError("INVALID_REQUEST", "The request ended before its body did");
+}
+
+/** For a fault that is past being put in a response. */
+export function breakOff(response: NodeResponse, logger: Logger, error: unknown): void {
+  logger.error("A response could not be sent", { error });
+  response.destroy();
+}
+
 export class Exchange extends NodeRequestHead implements HttpRequest {
   #answered = false;
 
+  /** `target` is the path and query, where a host has changed the request's own. */
   constructor(
     private readonly request: NodeRequest,
     private readonly response: NodeResponse,
+    target = request.url ?? "",
   ) {
-    super(request.method ?? "", request.url ?? "", request.headers);
+    super(request.method ?? "", target, request.headers, request.socket);
     response.on("close", () => this.#answered || this.abort());
   }
 
   body(limit: number): Promise<Uint8Array> {
-    return readBody(this.request, this.request.headers["content-length"], limit).catch((error) => {
-      throw error instanceof A2AError
-        ? error
-        : new A2AError("INVALID_REQUEST", "The request ended before its body did");
+    return this.readFrom(this.request, limit);
+  }
+
+  protected readFrom(stream: Readable, limit: number): Promise<Uint8Array> {
+    return readBody(stream, this.request.headers["content-length"], limit).catch((error) => {
+      throw error instanceof A2AError ? error : cutShort();
     });
   }
 

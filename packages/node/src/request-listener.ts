@@ -1,7 +1,7 @@
 import type { GrpcDialect } from "@a2a-es/grpc/node";
 import type { ConnectHandler } from "@a2a-es/grpc/node/connect";
 import { type AgentServer, notFound } from "@a2a-es/server";
-import { Exchange, type NodeRequest, type NodeResponse } from "./http-adapter.js";
+import { breakOff, Exchange, type NodeRequest, type NodeResponse } from "./http-adapter.js";
 
 /** Answers the card, JSON-RPC, REST, Connect and gRPC-Web. */
 export function requestListener(
@@ -25,9 +25,8 @@ export function requestListener(
   }
 
   return (request, response) => {
-    answer(new Exchange(request, response), request, response).catch((error) => {
-      server.endpoint.logger.error("A response could not be sent", { error });
-      response.destroy();
-    });
+    answer(new Exchange(request, response), request, response).catch((error) =>
+      breakOff(response, server.endpoint.logger, error),
+    );
   };
 }

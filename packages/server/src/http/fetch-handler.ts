@@ -8,18 +8,23 @@ class FetchRequest extends LazyAbort implements HttpRequest {
   readonly method: string;
   readonly path: string;
   readonly query: string;
+  readonly #host: string;
 
   constructor(private readonly source: Request) {
     super();
-    const { pathname, search } = new URL(source.url);
+    const { host, pathname, search } = new URL(source.url);
     this.method = source.method;
     this.path = pathname;
     this.query = search.slice(1);
-    source.signal.addEventListener("abort", () => this.abort());
+    this.#host = host;
+    // The caller may have left while the app's middleware was at work.
+    if (source.signal.aborted) this.abort();
+    else source.signal.addEventListener("abort", () => this.abort());
   }
 
   header(name: string): string | undefined {
-    return this.source.headers.get(name) ?? undefined;
+    // Over HTTP/2 the host is in the URL alone.
+    return this.source.headers.get(name) ?? (name === "host" ? this.#host : undefined);
   }
 
   body(limit: number): Promise<Uint8Array> {

@@ -1,0 +1,38 @@
+import type { AgentServer } from "@a2a-es/server";
+import { notFound } from "@a2a-es/server";
+import type { FastifyPluginCallback, RouteHandlerMethod } from "fastify";
+import { hostedHandler } from "./hosted-exchange.js";
+
+/**
+ * The card, JSON-RPC and REST as a Fastify plugin. The app's hooks run first, and closing the app closes the agent.
+ *
+ * ```ts
+ * await app.register(fastifyPlugin(server), { prefix: "/a2a" });
+ * ```
+ */
+export function fastifyPlugin(server: AgentServer): FastifyPluginCallback {
+  const handle = hostedHandler(server);
+  return (app, _options, done) => {
+    const depth = app.prefix.split("/").filter(Boolean).length;
+    const mountPath = new RegExp(`^(?:/+[^/?]+){${depth}}/?`);
+
+    const route: RouteHandlerMethod = ({ raw, url, body }, reply) => {
+      // Hijacking would drop the headers that the app's hooks have set.
+      for (const [name, value] of Object.entries(reply.getHeaders())) reply.raw.setHeader(name, value ?? "");
+      reply.hijack();
+      const relativeUrl = depth > 0 ? url.replace(mountPath, "/") : undefined;
+      handle({ request: raw, response: reply.raw, relativeUrl, body: () => body ?? raw }, (exchange) =>
+        exchange.send(notFound(exchange)),
+      );
+    };
+
+    // Within this plugin alone, bodies stay unread: the agent has limits and errors of its own.
+    app.removeAllContentTypeParsers();
+    app.addContentTypeParser("*", (_request, payload, parsed) => parsed(null, payload));
+    if (depth > 0) app.all("/", route);
+    app.all("/*", route);
+    // Open streams would keep the app from closing.
+    app.addHook("preClose", () => server.close());
+    done();
+  };
+}
