@@ -1,0 +1,48 @@
+// Runs an AgentExecutor of the official SDK, @a2a-js/sdk 1.x, as an agent of ours.
+import type { AgentCard, Message } from "@a2a-es/core";
+import * as sdk from "@a2a-js/sdk";
+import { type Agent, type AgentProfile, agent } from "../agent.js";
+import { type ExecutionOptions, execute } from "./execute.js";
+import { outputsOf } from "./outputs.js";
+
+export interface ExecutorOptions extends ExecutionOptions {
+  /** The card that the SDK served. Its interfaces, security and push capability give way to the server's own. */
+  card: sdk.AgentCard;
+}
+
+/**
+ * An agent from the official SDK's card and executor, both unchanged.
+ *
+ * ```ts
+ * await serve(fromExecutor({ card, executor, store }), { store });
+ * ```
+ */
+export function fromExecutor(options: ExecutorOptions): Agent {
+  return agent(profileOf(options.card), async (turn) => {
+    const events = execute(options, turn);
+    const first = events.next();
+    // Only the first event tells a direct reply from a task. An executor that throws before it has a failed task.
+    const event = await first.then(({ value }) => value).catch(() => undefined);
+    if (event?.kind !== "message" || turn.task) return outputsOf(first, events, turn.task);
+    await events.return();
+    return sdk.Message.toJSON(event.data) as Message;
+  });
+}
+
+function profileOf(source: sdk.AgentCard): AgentProfile {
+  const card = sdk.AgentCard.toJSON(source) as AgentCard;
+  const { name, description, version, provider, documentationUrl, iconUrl, skills, capabilities } = card;
+  return {
+    name,
+    description,
+    version,
+    provider,
+    documentationUrl,
+    iconUrl,
+    skills,
+    inputModes: card.defaultInputModes,
+    outputModes: card.defaultOutputModes,
+    extensions: capabilities?.extensions,
+    streaming: capabilities?.streaming === true,
+  };
+}
