@@ -1,7 +1,12 @@
+export { loadActs } from "./acts/load.js";
 export { RULES } from "./catalogue/index.js";
 export type { Level, Rule } from "./catalogue/rule.js";
 export { type Check, TIERS, type Tier } from "./checks/check.js";
 export { CHECKS } from "./checks/index.js";
+export { CLIENT_CHECKS } from "./client-mode/checks.js";
+export type { ClientUnderTest } from "./client-mode/command.js";
+export { runClientConformance } from "./client-mode/run-client.js";
+export { checkCard, payloadProblem } from "./offline.js";
 export type { ConformanceOptions, WebhookOptions } from "./options.js";
 export { referenceAgent } from "./reference-agent/index.js";
 export { catalogueReport } from "./reports/catalogue.js";
@@ -13,4 +18,5 @@ export type { Coverage, Evidence, Plan, Report, Result, Status } from "./results
 export { baselineOf, parseBaseline } from "./run/baseline.js";
 export { runConformance } from "./run/run-conformance.js";
 export { testReferenceAgent } from "./self-test.js";
+export { type CapturedExchange, type Problem, validateExchange } from "./validate-exchange.js";
 export type { Binding, Operation, Version } from "./wire/exchange.js";
