@@ -1,13 +1,25 @@
 // The `a2a-es` command. commands/ only declares; what a command does is in actions/, loaded when it runs.
-import { Command } from "commander";
-import { operating } from "./commands/operating.js";
+import { CommanderError, type OptionValues } from "commander";
+import { program } from "./program.js";
 
-const program = new Command("a2a-es").description("Serve, call and test A2A agents");
-for (const command of operating) program.addCommand(command);
+let flags: OptionValues | undefined;
+
+program.hook("preAction", async (_, command) => {
+  const { configure } = await import("./configuration.js");
+  configure(command);
+  flags = command.opts();
+});
+
+// A reader such as `head` has all that it wants.
+process.stdout.on("error", (error: NodeJS.ErrnoException) => {
+  if (error.code !== "EPIPE") throw error;
+  process.exit();
+});
 
 try {
   await program.parseAsync();
 } catch (error) {
-  console.error(`error: ${error instanceof Error ? error.message : error}`);
-  process.exitCode = 1;
+  const wasHelp = error instanceof CommanderError && /^commander\.(help|version)/.test(error.code);
+  if (wasHelp) process.exitCode = error.exitCode === 0 ? 0 : 2;
+  else process.exitCode = (await import("./output/failure.js")).reportFailure(error, flags);
 }

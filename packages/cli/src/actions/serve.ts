@@ -1,7 +1,6 @@
-import { resolve } from "node:path";
-import { pathToFileURL } from "node:url";
 import { serve } from "@a2a-es/node";
 import { type Agent, bearer } from "@a2a-es/server";
+import { CliError } from "../errors.js";
 import { openStore } from "../open-store.js";
 
 export interface ServeFlags {
@@ -13,10 +12,13 @@ export interface ServeFlags {
   allowWebhook?: string[];
   bearer?: string[];
   tenant?: string[];
+  exec?: string;
+  name?: string;
+  description?: string;
 }
 
 export async function serveAgent(module: string | undefined, flags: ServeFlags): Promise<void> {
-  const agent = await loadAgent(module);
+  const agent = await agentToServe(module, flags);
   const auth = flags.bearer && [bearer(Object.fromEntries(flags.bearer.map(nameAndToken)))];
   const store = await openStore(flags);
   const server = await serve(agent, {
@@ -29,7 +31,8 @@ export async function serveAgent(module: string | undefined, flags: ServeFlags):
     tenants: Object.fromEntries((flags.tenant ?? []).map((name) => [name, agent])),
   }).catch(async (error) => {
     await store.close?.();
-    throw error;
+    if (error.code !== "EADDRINUSE") throw error;
+    throw new CliError("INTERNAL", `Port ${flags.port} is in use`, "Choose another with --port; 0 picks a free one");
   });
   const drain = async (): Promise<void> => {
     await server.close();
@@ -41,16 +44,19 @@ export async function serveAgent(module: string | undefined, flags: ServeFlags):
   console.log(`listening on ${server.url}`);
 }
 
-async function loadAgent(module: string | undefined): Promise<Agent> {
-  if (!module) return (await import("@a2a-es/conformance/reference-agent")).referenceAgent;
-  const { default: agent } = await import(pathToFileURL(resolve(module)).href);
-  if (typeof agent?.handler !== "function")
-    throw new Error(`${module} must have an agent as its default export: export default agent(…)`);
-  return agent;
+async function agentToServe(module: string | undefined, { exec, name, description }: ServeFlags): Promise<Agent> {
+  if (exec !== undefined) {
+    if (module || !exec.trim())
+      throw new CliError("USAGE", "--exec takes a whole command line in quotes, and no module");
+    return (await import("../serving/exec-agent.js")).execAgent({ command: exec, name, description });
+  }
+  if (name || description) throw new CliError("USAGE", "--name and --description go with --exec");
+  if (module) return (await import("../serving/load-agent.js")).loadAgent(module);
+  return (await import("@a2a-es/conformance/reference-agent")).referenceAgent;
 }
 
 function nameAndToken(flag: string): [string, string] {
   const [, name, token] = /^([^=]+)=(\S+)$/.exec(flag) ?? [];
-  if (!name || !token) throw new Error("--bearer must be NAME=TOKEN");
+  if (!name || !token) throw new CliError("USAGE", "--bearer must be NAME=TOKEN");
   return [name, token];
 }

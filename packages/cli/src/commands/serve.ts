@@ -3,7 +3,13 @@ import { repeatable, wholeNumber } from "../options.js";
 
 export const serve = new Command("serve")
   .description("serve an agent on JSON-RPC, REST and gRPC")
-  .argument("[module]", "a module whose default export is an agent (default: the reference agent)")
+  .argument(
+    "[module]",
+    "a TypeScript or JavaScript module whose default export is an agent (default: the reference agent)",
+  )
+  .option("--exec <command>", "serve a program instead: a message is its input, and its output is the answer")
+  .option("--name <name>", "the program's name in the card")
+  .option("--description <text>", "the program's description in the card")
   .option("--port <number>", "the port; 0 picks a free one", wholeNumber(65535), 3000)
   .option("--host <address>", "the address to listen on", "127.0.0.1")
   .option("--public-url <url>", "the URL that callers use, when it is not the address listened on")

@@ -1,0 +1,132 @@
+// What the page can ask for. The server keeps no state: each request names its agent, whose card is read anew.
+import type { Client, ConnectOptions } from "@a2a-es/client";
+import { type Binding, payloadProblem, runConformance, type Version } from "@a2a-es/conformance";
+import type { StreamResponse } from "@a2a-es/core";
+import { callService } from "@a2a-es/core/binding";
+import { operations } from "@a2a-es/types";
+import { cardProblems } from "../cards/problems.js";
+import { signatureOf } from "../cards/signature.js";
+import type { ConnectionFlags } from "../commands/shared.js";
+import { CliError } from "../errors.js";
+import type { Secrets } from "../output/secrets.js";
+import { connectOptionsOf } from "../remote/connect-options.js";
+import { fetchCard, openClient } from "../remote/reach.js";
+import { CARD_EXCHANGE, type Listener, recorder } from "../remote/recorder.js";
+import { filePathOf, urlOf } from "../remote/reference.js";
+import type { Endpoints, Notice } from "./protocol.js";
+
+export interface Visit<Value = unknown> {
+  flags: ConnectionFlags & { jwks?: string };
+  secrets: Secrets;
+  /** Aborts when the page stops listening. */
+  signal: AbortSignal;
+  /** Settles when the page has kept up. */
+  tell(notice: Notice<Value>): Promise<void>;
+}
+
+type Handlers = {
+  [Name in Exclude<keyof Endpoints, "start">]: (
+    input: Endpoints[Name]["input"],
+    visit: Visit<Endpoints[Name]["value"]>,
+  ) => Promise<void>;
+};
+
+const BINDINGS: Record<string, Binding> = { JSONRPC: "jsonrpc", "HTTP+JSON": "rest", GRPC: "grpc" };
+
+export const handlers: Handlers = {
+  async card({ extended }, visit) {
+    const { flags, signal, tell } = visit;
+    const options = await optionsFor(visit, { showCard: !extended });
+    const getExtended = async () => {
+      const card = await (await openClient(flags, options)).getExtendedAgentCard({}, { signal });
+      return { card, document: card };
+    };
+    const found = await (extended ? getExtended() : fetchCard(flags, options)).catch(async (error) => {
+      if (error.code === "CARD_INVALID")
+        await tell({ value: { problems: await cardProblems(undefined, flags, options) } });
+      throw error;
+    });
+    const problems = await cardProblems(found, flags, options);
+    await tell({ value: { ...found, problems, signature: await signatureOf(found.document, flags.jwks) } });
+  },
+
+  async call({ method, request }, visit) {
+    if (!Object.hasOwn(operations, method) || operations[method].streaming)
+      throw new CliError("USAGE", `${method} is not an operation with one answer`);
+    await visit.tell({ value: await callService(await clientFor(visit), method, request, { signal: visit.signal }) });
+  },
+
+  async send({ parts, taskId, contextId, stream }, visit) {
+    const client = await clientFor(visit);
+    const options = { taskId, contextId, signal: visit.signal };
+    await relay(stream ? client.stream(parts, options) : [await client.send(parts, options)], client, visit);
+  },
+
+  async watch({ id }, visit) {
+    const client = await clientFor(visit);
+    await relay(client.watch(id, { signal: visit.signal }), client, visit);
+  },
+
+  async conformance({ passive }, visit) {
+    const { flags, signal, tell } = visit;
+    if (filePathOf(flags)) throw new CliError("USAGE", "The suite tests a server, so it needs the agent's URL");
+    const options = await connectOptionsOf(flags, visit.secrets);
+    const { results: _, ...report } = await runConformance(urlOf(flags), {
+      headers: await credentialHeaders(flags, options),
+      trust: options.trustedOrigins?.slice(),
+      tls: options.tls,
+      tenant: flags.tenant,
+      bindings: flags.transport?.map((name) => BINDINGS[name] as Binding),
+      versions: flags.a2aVersion && [flags.a2aVersion],
+      tiers: passive ? ["passive"] : undefined,
+      signal,
+      onPlan: (plan) => void tell({ value: { plan } }),
+      onResult: (result) => void tell({ value: { result } }),
+    });
+    await tell({ value: { report } });
+  },
+};
+
+async function optionsFor({ flags, secrets, signal, tell }: Visit, { showCard = false } = {}): Promise<ConnectOptions> {
+  let shown = true;
+  const listener: Listener = {
+    onStep(step) {
+      if (step.kind === "request") shown = showCard || step.name !== CARD_EXCHANGE;
+      if (shown) void tell({ step });
+    },
+    onAnswer(json, { method, interface: { protocolBinding, protocolVersion } }) {
+      const protocol = { binding: BINDINGS[protocolBinding] as Binding, version: protocolVersion as Version };
+      const problem = payloadProblem(protocol, method, json);
+      if (problem) void tell({ violation: secrets.redact(problem) });
+    },
+  };
+  const options = await connectOptionsOf(flags, secrets);
+  const recording = recorder(listener, secrets);
+  const interceptors = [...(options.interceptors ?? []), ...recording.interceptors];
+  // Someone is watching, and can try again.
+  return { ...options, ...recording, interceptors, signal, cache: false, retries: 0 };
+}
+
+async function clientFor(visit: Visit): Promise<Client> {
+  return openClient(visit.flags, await optionsFor(visit));
+}
+
+async function relay(
+  events: AsyncIterable<StreamResponse> | StreamResponse[],
+  client: Client,
+  { tell }: Visit<Endpoints["send"]["value"]>,
+): Promise<void> {
+  for await (const event of events) await tell({ value: { event, interface: client.interface } });
+}
+
+/** The suite takes credentials as headers. These are the ones that a call would carry; the call is not made. */
+async function credentialHeaders(flags: ConnectionFlags, options: ConnectOptions): Promise<ConnectOptions["headers"]> {
+  let { headers } = options;
+  if (!options.interceptors?.length) return headers;
+  const client = await openClient(flags, {
+    ...options,
+    interceptors: [...options.interceptors, async (call) => (headers = call.headers)],
+  });
+  await client.getTask({ id: "" });
+  return headers;
+}
