@@ -54,8 +54,9 @@ function bytesOf(body: unknown): Uint8Array {
 export type HostedHandler = (hosted: Hosted, otherwise: (exchange: Exchange) => void) => void;
 
 export function hostedHandler(server: AgentServer): HostedHandler {
-  // Behind a proxy the mount path need not be the public one, which is what routes and signatures go by.
-  const publicPath = new URL(server.card.supportedInterfaces[0]?.url as string).pathname.replace(/\/$/, "");
+  // The router strips the public path wherever it sees it. It is put back here, or `/v1/v1/tasks` would lose both.
+  const publicUrl = server.card?.supportedInterfaces[0]?.url;
+  const publicPath = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
   return (hosted, otherwise) => {
     const exchange = new HostedExchange(hosted, hosted.relativeUrl && publicPath + hosted.relativeUrl);
     const answer = async (): Promise<void> => {
