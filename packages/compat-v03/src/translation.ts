@@ -43,7 +43,7 @@ export function operationsOf(translations: Translations, renames: PathRenames): 
         trimHistory(inOldTerms(readResponse, translation.draftResponse(json), renames), request),
       writeResponse: translation.writeResponse,
       writeRequest(request: Parameters<typeof translation.writeRequest>[0]) {
-        if (request.tenant)
+        if ((request as { tenant?: string }).tenant)
           throw invalidParams("tenant", "A2A 0.3 has no field for it: use the tenant's own URL, or 1.0");
         return translation.writeRequest(request);
       },

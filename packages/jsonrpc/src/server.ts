@@ -40,7 +40,7 @@ export function jsonRpcHandler(
     let route: Route<JsonRpcDialect> | undefined;
     try {
       await endpoint.admit(call);
-      const text = await readJsonText(request, endpoint.maxMessageBytes);
+      const text = await readJsonText(request, call, endpoint.maxMessageBytes);
       const envelope = asEnvelope(parseJson(text));
       id = idText(envelope.id, text) ?? id;
       const { method, params } = checkEnvelope(envelope);

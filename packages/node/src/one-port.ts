@@ -6,16 +6,23 @@ import https from "node:https";
 import type { AddressInfo, Socket } from "node:net";
 import type { TLSSocket, TlsOptions } from "node:tls";
 import { HTTP2_SETTINGS, widenWindow } from "@a2a-es/core/node";
+import { watchSession } from "./session-watch.js";
 
 const PREFACE = Buffer.from("PRI * HTTP/2.0");
-/** How long a new connection may stay silent, and an HTTP/2 one may go without calls. */
-const SILENCE_MS = 60_000;
 /** Longer than the 60 s after which common load balancers drop an idle connection, so that they close first. */
 const HTTP1_KEEP_ALIVE_MS = 65_000;
 /** How long answers that are already written get to leave, once the server is closing. */
 const FLUSH_MS = 1000;
 
+export interface Timeouts {
+  /** How long a connection may take over its handshake or a request's headers, go without calls, or ignore a ping. Default 60 s. */
+  silenceMs?: number;
+  /** How long a whole request may take to arrive. Default 5 minutes. */
+  requestMs?: number;
+}
+
 export interface PortOptions {
+  timeouts: Timeouts | undefined;
   tls: TlsOptions | undefined;
   keepAliveMs: number;
 }
@@ -26,14 +33,29 @@ export class OnePort {
   readonly #sockets = new Set<Socket>();
   readonly #undecided = new Set<Socket>();
   readonly #sessions = new Set<http2.ServerHttp2Session>();
+  readonly #silenceMs: number;
 
-  constructor({ tls, keepAliveMs }: PortOptions) {
-    const options = { keepAliveTimeout: HTTP1_KEEP_ALIVE_MS, noDelay: true };
+  constructor({ tls, timeouts = {}, keepAliveMs }: PortOptions) {
+    const { silenceMs = 60_000, requestMs = 300_000 } = timeouts;
+    this.#silenceMs = silenceMs;
+    const options = {
+      keepAliveTimeout: HTTP1_KEEP_ALIVE_MS,
+      headersTimeout: Math.min(silenceMs, requestMs),
+      requestTimeout: requestMs,
+      connectionsCheckingInterval: Math.min(silenceMs, requestMs) / 4,
+      handshakeTimeout: silenceMs,
+      noDelay: true,
+    };
     this.http1 = tls
       ? https.createServer({ ...options, ...tls, ALPNProtocols: ["h2", "http/1.1"] })
       : http.createServer(options);
     this.http2 = http2.createServer(HTTP2_SETTINGS);
-    this.http2.on("session", (session) => this.#watchSession(session, keepAliveMs));
+    this.http2.on("session", (session) => {
+      widenWindow(session);
+      watchSession(session, { silenceMs, requestMs, keepAliveMs });
+      this.#sessions.add(session);
+      session.on("close", () => this.#sessions.delete(session));
+    });
 
     // The HTTP/1.1 server stays the listener, because its own timeouts only run when it is.
     const event = tls ? "secureConnection" : "connection";
@@ -79,7 +101,7 @@ export class OnePort {
   #sniff(socket: Socket, choose: (isHttp2: boolean) => void): void {
     let seen: Buffer = Buffer.alloc(0);
     const drop = (): void => void socket.destroy();
-    const timer = setTimeout(drop, SILENCE_MS);
+    const timer = setTimeout(drop, this.#silenceMs);
     const settle = (): void => {
       clearTimeout(timer);
       this.#undecided.delete(socket);
@@ -101,37 +123,5 @@ export class OnePort {
     // The HTTP/1.1 server allows half-open sockets, with which HTTP/2 would never notice that a caller has gone.
     socket.allowHalfOpen = false;
     this.http2.emit("connection", socket);
-  }
-
-  /** Pings a connection that has calls open, which keeps proxies from dropping it and finds a peer that has vanished. */
-  #watchSession(session: http2.ServerHttp2Session, keepAliveMs: number): void {
-    let calls = 0;
-    let activeAt = Date.now();
-    let pingedAt: number | undefined;
-    const onStreamClose = (): void => {
-      calls--;
-      activeAt = Date.now();
-    };
-    const timer = setInterval(() => {
-      if (session.destroyed) return;
-      if (calls === 0) {
-        if (Date.now() - activeAt > SILENCE_MS) session.destroy();
-      } else if (pingedAt === undefined) {
-        pingedAt = Date.now();
-        session.ping(() => {
-          pingedAt = undefined;
-        });
-      } else if (Date.now() - pingedAt > SILENCE_MS) session.destroy();
-    }, keepAliveMs).unref();
-    widenWindow(session);
-    this.#sessions.add(session);
-    session.on("stream", (stream) => {
-      calls++;
-      stream.on("close", onStreamClose);
-    });
-    session.on("close", () => {
-      clearInterval(timer);
-      this.#sessions.delete(session);
-    });
   }
 }

@@ -12,7 +12,7 @@ import {
   type Servable,
   type ServerOptions,
 } from "@a2a-es/server";
-import { OnePort } from "./one-port.js";
+import { OnePort, type Timeouts } from "./one-port.js";
 import type { GuardOptions } from "./outbound-guard.js";
 import { requestListener } from "./request-listener.js";
 import { webhookSender } from "./webhook-sender.js";
@@ -28,15 +28,15 @@ export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAdd
   grpcAddress?: string | false;
   /** Webhooks are served at public addresses, and at those in `allow`. False refuses the push notification operations. */
   push?: (DeliveryOptions & GuardOptions) | false;
-  /** At least `key` and `cert`. */
+  /** At least `key` and `cert`. For mutual TLS also `ca`, the issuer of the clients' certificates. */
   tls?: TlsOptions;
+  timeouts?: Timeouts;
 }
 
-export interface RunningServer {
+export interface RunningServer<Card = AgentCard | undefined> extends Pick<AgentServer<Card>, "card" | "tenants"> {
   /** Where it listens, such as `http://127.0.0.1:3000`. */
   readonly url: string;
   readonly port: number;
-  readonly card: AgentCard;
   /** Stops accepting, gives calls and running tasks `graceMs` (default 10 s) to finish, and fails the tasks that do not. */
   close(options?: { graceMs?: number }): Promise<void>;
 }
@@ -48,9 +48,13 @@ export interface RunningServer {
  * const { url } = await serve(hello, { port: 3000, store: memoryStore() });
  * ```
  */
-export async function serve(servable: Servable, options: ServeOptions = {}): Promise<RunningServer> {
-  const { port = 0, host = "127.0.0.1", tls, keepAliveMs = 15_000 } = options;
-  const listener = new OnePort({ tls, keepAliveMs });
+export function serve(servable: Servable, options?: ServeOptions): Promise<RunningServer<AgentCard>>;
+/** A server that has only tenants takes `undefined` as its agent. */
+export function serve(servable: Servable | undefined, options: ServeOptions): Promise<RunningServer>;
+export async function serve(servable: Servable | undefined, options: ServeOptions = {}): Promise<RunningServer> {
+  const { port = 0, host = "127.0.0.1", timeouts, keepAliveMs = 15_000 } = options;
+  const tls = tlsOf(options);
+  const listener = new OnePort({ tls, timeouts, keepAliveMs });
   const address = await listener.listen(port, host);
   const url = `${tls ? "https" : "http"}://${reachableHost(host, address)}:${address.port}`;
   const publicUrl = options.publicUrl ?? url;
@@ -85,11 +89,20 @@ export async function serve(servable: Servable, options: ServeOptions = {}): Pro
     url,
     port: address.port,
     card: server.card,
+    tenants: server.tenants,
     close({ graceMs = 10_000 } = {}) {
       closed ??= listener.close(server.close({ graceMs }), graceMs);
       return closed;
     },
   };
+}
+
+function tlsOf({ tls, auth = [] }: ServeOptions): TlsOptions | undefined {
+  if (!auth.flat().some(({ declaration }) => declaration.mtlsSecurityScheme)) return tls;
+  // Without its own authority, any certificate from a public one would count.
+  if (!tls?.ca) throw new TypeError("Mutual TLS needs tls.ca, the issuer of the clients' certificates");
+  // The handshake lets everyone in, so that the card stays public and a refusal is a proper 401.
+  return { requestCert: true, rejectUnauthorized: false, ...tls };
 }
 
 /** A wildcard address cannot be connected to, so the machine's name stands in for it. */

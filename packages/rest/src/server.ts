@@ -46,7 +46,7 @@ export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]
     const { dialect, operation, rule } = route;
     try {
       await endpoint.admit(call);
-      const text = rule.body ? await readJsonText(request, endpoint.maxMessageBytes) : "";
+      const text = rule.body ? await readJsonText(request, call, endpoint.maxMessageBytes) : "";
       const input = (): unknown => fromHttp(route, { path, query: request.query }, text === "" ? {} : parseJson(text));
       const result = await invoke(endpoint, route, input, call);
       const data = (value: unknown): string => JSON.stringify(operation.writeResponse(value));

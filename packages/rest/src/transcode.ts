@@ -15,10 +15,11 @@ export function fromHttp(
   const fields = rule.body === "*" ? body : rule.body ? { [rule.body]: body } : {};
   if (!isObject(fields)) return fields;
   if (url.query !== "" && rule.body !== "*") {
-    const query = new URLSearchParams(url.query);
+    const plain = new URLSearchParams(url.query);
     for (const field of operation.query) {
+      const query = field.list ? splitAtCommas(url.query) : plain;
       const values = [...query.getAll(field.name), ...(field.alias ? query.getAll(field.alias) : [])];
-      fields[field.name] = fromQuery(field, values.filter(Boolean));
+      fields[field.name] = fromQuery(field, values);
     }
   }
   if (path.variables.length === 0) return fields;
@@ -38,9 +39,20 @@ function fromQuery({ name, type, list }: QueryField, values: string[]): unknown 
     if (type === "bool" && /^(true|false)$/i.test(text)) return text.toLowerCase() === "true";
     return type === "enum" && /^\d+$/.test(text) ? Number(text) : text;
   };
-  if (list) return values.flatMap((text) => text.split(",")).map(convert);
+  if (list) return values.map(convert);
   if (new Set(values).size > 1) throw invalidParams(name, "expected one value, got several");
-  return values[0] === undefined ? undefined : convert(values[0]);
+  // `?status=` is how a form says "any". Only a string can be empty.
+  return values[0] === undefined || (values[0] === "" && type !== "string") ? undefined : convert(values[0]);
+}
+
+/** `tag=a,b` as `tag=a&tag=b`. It is done before decoding, so that `%2C` stays part of its item. */
+function splitAtCommas(query: string): URLSearchParams {
+  return new URLSearchParams(
+    query.replace(
+      /([^&=]+=)([^&]*)/g,
+      (_, name: string, items: string) => name + items.replaceAll(",", () => `&${name}`),
+    ),
+  );
 }
 
 /** Spreads a request's fields over a rule's path, query and body. */

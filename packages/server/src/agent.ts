@@ -9,6 +9,7 @@ import type {
   SendMessageRequest,
   Task,
 } from "@a2a-es/core";
+import type { OperationScopes } from "./auth/scopes.js";
 import type { Output } from "./outputs.js";
 
 /** What a handler is given: one message to act on. */
@@ -53,7 +54,11 @@ export type Outputs = AsyncIterable<Output, Output | void, undefined>;
 export type Handler = (turn: Turn) => Outputs | Content | Promise<Outputs | Content>;
 
 /** A skill may leave out what the card requires but nobody needs to invent. */
-export type Skill = Pick<AgentSkill, "id"> & Partial<AgentSkill>;
+export interface Skill extends Partial<Omit<AgentSkill, "securityRequirements">> {
+  id: string;
+  /** What a caller needs to use it, beyond the scopes for sending. The agent must then go by `skillOf(turn)`. */
+  scopes?: readonly string[];
+}
 
 /** What an agent says about itself. The server adds the rest of the card from what it really serves. */
 export interface AgentProfile
@@ -66,6 +71,8 @@ export interface AgentProfile
   /** Media types produced. Default: all. */
   outputModes?: string[];
   extensions?: AgentExtension[];
+  /** The scopes that a caller needs, by operation. */
+  scopes?: OperationScopes;
   /** False refuses the streaming operations. */
   streaming?: boolean;
   /** How many of the agent's tasks each instance runs at once. More wait in SUBMITTED. Default: no limit. */

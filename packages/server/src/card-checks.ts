@@ -1,10 +1,22 @@
 // Holds each call to what the agent's card declares (section 3.3.4).
-import { A2AError, type AgentCard, type CallContext, type Part, type SendMessageRequest } from "@a2a-es/core";
+import {
+  A2AError,
+  type AgentCard,
+  type CallContext,
+  type OperationName,
+  type Part,
+  type SendMessageRequest,
+} from "@a2a-es/core";
 import { essenceOf, type Operation, quoted } from "@a2a-es/core/binding";
+
+/** The request, if it sends a message. */
+export function sendOf(method: OperationName, request: unknown): SendMessageRequest | undefined {
+  return method === "sendMessage" || method === "sendStreamingMessage" ? (request as SendMessageRequest) : undefined;
+}
 
 export function checkAgainstCard(card: AgentCard, operation: Operation, request: unknown, context: CallContext): void {
   const { streaming, pushNotifications, extendedAgentCard } = card.capabilities;
-  const { message, configuration } = request as Partial<SendMessageRequest>;
+  const { message, configuration } = sendOf(operation.method, request) ?? {};
   if (operation.streaming && !streaming) throw new A2AError("UNSUPPORTED_OPERATION", "This agent does not stream");
   if (
     !pushNotifications &&

@@ -1,58 +1,25 @@
 import { JSONRPC_V03, REST_V03 } from "@a2a-es/compat-v03";
-import { type AgentCard, type AgentInterface, invalidParams, type Logger } from "@a2a-es/core";
-import {
-  type Endpoint,
-  type HttpRequest,
-  type HttpResponse,
-  MAX_MESSAGE_BYTES,
-  quoted,
-  V1,
-} from "@a2a-es/core/binding";
+import type { AgentCard } from "@a2a-es/core";
+import { type Endpoint, type HttpRequest, type HttpResponse, MAX_MESSAGE_BYTES, V1 } from "@a2a-es/core/binding";
 import { REST_V1 } from "@a2a-es/rest";
-import type { Agent } from "./agent.js";
-import { type AuthScheme, authenticate } from "./auth.js";
-import { checkAgainstCard } from "./card-checks.js";
-import type { CorsOptions } from "./http/browsers.js";
+import { alternativesOf } from "./auth/scheme.js";
+import type { Hosting } from "./card.js";
+import { AgentEndpoint } from "./endpoint.js";
 import { fetchHandler } from "./http/fetch-handler.js";
 import { httpRouter } from "./http/router.js";
-import type { PushOptions } from "./push/options.js";
-import type { TaskLimits } from "./runtime/admission.js";
-import { Runtime, type TurnObserver } from "./runtime/runtime.js";
+import { auditTo, CONSOLE_LOGGER, turnObserver } from "./observing.js";
+import type { ServerOptions } from "./options.js";
+import { Runtime } from "./runtime/runtime.js";
 import { type Servable, type Site, siteOf } from "./site.js";
-import type { TaskStore } from "./store/task-store.js";
-
-export interface ServerOptions {
-  /** Where tasks are kept. There is no default, as the choice decides what survives a restart. A proxy needs none. */
-  store?: TaskStore;
-  /** The URL that callers reach the agent at, with any path that it is mounted under. It goes in the card. */
-  publicUrl: string;
-  /** The `host:port` at which the same agent answers gRPC, if it does. It goes in the card. */
-  grpcAddress?: string;
-  /** With any scheme listed, every call must satisfy one of them. */
-  auth?: readonly AuthScheme[];
-  /** More agents on the same endpoints, each chosen by a request's `tenant`. */
-  tenants?: Record<string, Servable>;
-  /** Turns push notifications on. It takes a sender that guards against private addresses: `webhookSender` on Node.js. */
-  push?: PushOptions | false;
-  /** How many tasks one caller, and one tenant, may have running on this instance. */
-  taskLimits?: TaskLimits;
-  /** For metrics: called when a task's turn starts to run. A function that it returns is called when the turn ends. */
-  onTurn?: TurnObserver;
-  /** False refuses callers that speak A2A 0.3. */
-  v03?: boolean;
-  /** Lets pages of other origins call the agent. */
-  cors?: CorsOptions;
-  /** The largest request. Default 32 MiB. */
-  maxMessageBytes?: number;
-  /** The longest silence on an open stream. Default 15 s. */
-  keepAliveMs?: number;
-  /** Default `console`. */
-  logger?: Logger;
-}
+import { type TenantControl, Tenants } from "./tenants.js";
 
 /** An agent, ready for any host to hand it requests. */
-export interface AgentServer {
-  readonly card: AgentCard;
+export interface AgentServer<Card = AgentCard | undefined> {
+  /** The card of the agent at the root, unsigned. */
+  readonly card: Card;
+  readonly tenants: TenantControl;
+  /** As given, with no slash at its end. */
+  readonly publicUrl: string;
   /** Answers JSON-RPC, REST and the card, for hosts that speak `Request` and `Response`. */
   fetch(request: Request): Promise<Response>;
   /** The same for adapters to other hosts. Undefined when the path is not the agent's. */
@@ -67,49 +34,62 @@ export interface AgentServer {
 
 /**
  * Prepares an agent for a host of your own. On Node.js, `serve` from `@a2a-es/node` does this and listens too.
+ * A server that has only tenants takes `undefined` as its agent.
  *
  * ```ts
  * export default createServer(hello, { store: memoryStore(), publicUrl: "https://hello.example" });
  * ```
  */
-export function createServer(servable: Servable, options: ServerOptions): AgentServer {
-  const { store, auth = [], logger = console, taskLimits, onTurn } = options;
-  const push = options.push || undefined;
-  if (push && !push.sender) throw new TypeError("push needs a sender, such as webhookSender() from @a2a-es/node");
-  const base = baseUrl(options.publicUrl);
-  const agentFor = async (tenant: string | undefined): Promise<Agent | undefined> => siteFor(tenant)?.agent;
-  const runtime = store && new Runtime({ store, logger, agentFor, push, taskLimits, onTurn });
-  const dialects = { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] };
-  const versions = ["1.0", "0.3"].filter((version) => version === "1.0" || options.v03 !== false);
-  const hosting = { interfaces: interfacesOf(base, options.grpcAddress, versions), auth, push: push !== undefined };
+export function createServer(servable: Servable, options: ServerOptions): AgentServer<AgentCard>;
+export function createServer(servable: Servable | undefined, options: ServerOptions): AgentServer;
+export function createServer(servable: Servable | undefined, options: ServerOptions): AgentServer {
+  if (!servable && !options.tenants) throw new TypeError("There is no agent to serve, and no tenants");
+  const { store, quotas = {}, logger = CONSOLE_LOGGER } = options;
+  const observers = [...(options.observers ?? []), ...(options.logger ? [auditTo(logger)] : [])];
+  const hosting = hostingOf(options);
+  const siteFor = (tenant: string | undefined): ReturnType<Tenants["find"]> => (tenant ? tenants.find(tenant) : root);
+  const runtime =
+    store &&
+    new Runtime({
+      store,
+      logger,
+      push: options.push || undefined,
+      agentFor: async (tenant) => (await siteFor(tenant))?.agent,
+      taskLimits: { perPrincipal: quotas.principal?.runningTasks, perTenant: quotas.tenant?.runningTasks },
+      onTurn: turnObserver(observers),
+    });
 
   const place = (each: Servable, tenant?: string): Site =>
     siteOf(each, { runtime: () => runtime ?? noStore(), hosting, tenant });
-  const root = place(servable);
-  const tenants = new Map(Object.entries(options.tenants ?? {}).map(([tenant, each]) => [tenant, place(each, tenant)]));
-  const siteFor = (tenant: string | undefined): Site | undefined => (tenant ? tenants.get(tenant) : root);
+  const tenants = new Tenants(place, typeof options.tenants === "function" ? options.tenants : undefined);
+  const declared = typeof options.tenants === "object" ? options.tenants : {};
+  for (const [tenant, each] of Object.entries(declared)) tenants.set(tenant, each);
+  const root = servable && place(servable);
 
-  const endpoint: Endpoint = {
-    versions,
-    logger,
+  const endpoint = new AgentEndpoint({
+    versions: hosting.versions,
     maxMessageBytes: options.maxMessageBytes ?? MAX_MESSAGE_BYTES,
     keepAliveMs: options.keepAliveMs ?? 15_000,
-    async admit(call) {
-      if (auth.length > 0) call.principal = await authenticate(auth, call.request);
-    },
-    resolve(operation, request, call) {
-      call.tenant = (request as { tenant?: string }).tenant;
-      const site = siteFor(call.tenant);
-      if (!site) throw invalidParams("tenant", `there is no tenant ${quoted(call.tenant ?? "")} here`);
-      checkAgainstCard(site.card, operation, request, call);
-      return site.service;
-    },
-  };
-
-  const unreadiness = async (): Promise<string | undefined> => runtime?.unreadiness();
-  const { handle, corsHeaders } = httpRouter({ endpoint, dialects, base, cors: options.cors, siteFor, unreadiness });
+    auth: hosting.auth,
+    records: (name, how) => (store ?? noStore()).records(name, how),
+    logger,
+    quotas,
+    observers,
+    siteFor,
+  });
+  const { handle, corsHeaders } = httpRouter({
+    endpoint,
+    dialects: { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] },
+    hosting,
+    cors: options.cors,
+    tenants,
+    siteFor,
+    unreadiness: async () => runtime?.unreadiness(),
+  });
   return {
-    card: root.card,
+    card: root?.card,
+    publicUrl: hosting.base,
+    tenants,
     endpoint,
     handle,
     corsHeaders,
@@ -118,8 +98,31 @@ export function createServer(servable: Servable, options: ServerOptions): AgentS
   };
 }
 
+function hostingOf({
+  publicUrl,
+  grpcAddress,
+  v03,
+  auth = [],
+  push,
+  tenants,
+  signingKeys = [],
+}: ServerOptions): Hosting {
+  if (push && !push.sender) throw new TypeError("push needs a sender, such as webhookSender() from @a2a-es/node");
+  if (signingKeys.some((key) => !key?.d)) throw new TypeError("Each of signingKeys must be a private key, as a JWK");
+  return {
+    base: baseUrl(publicUrl),
+    grpcAddress,
+    versions: v03 === false ? ["1.0"] : ["1.0", "0.3"],
+    auth: alternativesOf(auth),
+    push: Boolean(push),
+    hasTenants: tenants !== undefined,
+    sign: async (card) =>
+      signingKeys.length > 0 ? (await import("@a2a-es/core/signing")).signCard(card, signingKeys) : card,
+  };
+}
+
 function noStore(): never {
-  throw new TypeError("An agent needs a store for its tasks, such as { store: memoryStore() }");
+  throw new TypeError("This server needs a store, such as { store: memoryStore() }");
 }
 
 function baseUrl(publicUrl: string): string {
@@ -128,11 +131,4 @@ function baseUrl(publicUrl: string): string {
   }
   const { origin, pathname } = new URL(publicUrl);
   return origin + pathname.replace(/\/+$/, "");
-}
-
-function interfacesOf(url: string, grpcAddress: string | undefined, versions: string[]): AgentInterface[] {
-  const addresses = Object.entries({ JSONRPC: url, "HTTP+JSON": url, ...(grpcAddress && { GRPC: grpcAddress }) });
-  return versions.flatMap((protocolVersion) =>
-    addresses.map(([protocolBinding, url]) => ({ url, protocolBinding, protocolVersion })),
-  );
 }

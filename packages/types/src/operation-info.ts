@@ -23,7 +23,7 @@ export interface QueryField {
   readonly name: string;
   /** Its name in protobuf, which ProtoJSON also accepts. */
   readonly alias?: string;
-  /** Set for the types whose text the readers do not take as it is. */
-  readonly type?: "bool" | "enum";
+  /** Absent for numbers and times, which the readers take as text. */
+  readonly type?: "string" | "bool" | "enum";
   readonly list?: boolean;
 }

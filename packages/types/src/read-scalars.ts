@@ -3,7 +3,6 @@ import { ReadError, unexpected } from "./read-error.js";
 
 const NUMBER = /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 const TIMESTAMP = /^(\d{4}-\d\d-(\d\d)T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
-const FLOAT_MAX = 3.4028234663852886e38;
 
 export function string(input: unknown): string {
   if (typeof input === "string") return input;
@@ -64,7 +63,7 @@ export function double(input: unknown): number | string {
 
 export function float(input: unknown): number | string {
   const number = double(input);
-  if (typeof number === "string" || Math.abs(number) <= FLOAT_MAX) return number;
+  if (typeof number === "string" || Number.isFinite(Math.fround(number))) return number;
   throw unexpected("a number that fits 32 bits", input, true);
 }
 

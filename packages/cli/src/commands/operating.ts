@@ -1,5 +1,6 @@
 import { conformance } from "./conformance.js";
 import { serve } from "./serve.js";
+import { token } from "./token.js";
 
 /** The commands for those who run agents, as opposed to those who call them. */
-export const operating = [serve, conformance];
+export const operating = [serve, conformance, token];

@@ -36,7 +36,7 @@ export function isObject(json: unknown): json is Record<string, unknown> {
  * A request's JSON body as text; empty when it has none. Other content types are refused, because a web page can send
  * a form or plain text to any address without asking.
  */
-export async function readJsonText(request: HttpRequest, limit: number): Promise<string> {
+export async function readJsonText(request: HttpRequest, call: { body?: Uint8Array }, limit: number): Promise<string> {
   const type = essenceOf(request.header("content-type"));
   const json = type === "application/json" || type === "application/a2a+json";
   if (!json && type !== "") throw wrongType(`Content-Type ${quoted(type)}`);
@@ -44,6 +44,7 @@ export async function readJsonText(request: HttpRequest, limit: number): Promise
   if (encoding && encoding !== "identity") throw wrongType(`Content-Encoding ${quoted(encoding)}`);
   const bytes = await request.body(limit);
   if (!json && bytes.length > 0) throw wrongType("A body without a Content-Type");
+  call.body = bytes;
   return decodeText(bytes);
 }
 

@@ -14,11 +14,17 @@ export interface Endpoint {
   readonly logger: Logger;
   /** Runs before the body is read, and throws to refuse the caller. */
   admit(call: IncomingCall): void | Promise<void>;
-  /** Runs once the request is valid, and gives the service that is to answer it. */
-  resolve(operation: Operation, request: unknown, call: IncomingCall): Resolved | Promise<Resolved>;
+  /** Answers a valid 1.0 request: with a response, or for a stream an async iterable whose first event is ready. */
+  run(operation: Operation, request: unknown, call: IncomingCall): Promise<unknown>;
 }
 
-type Resolved = Partial<A2AService>;
+/** What may still be asked of a caller's credential once the caller has been admitted. */
+export interface Credential {
+  /** Asked every few seconds while a stream is open. False ends the stream. */
+  isStillValid?(): boolean | Promise<boolean>;
+  /** For a credential that signs the body: asked once that has been read. False refuses the call. */
+  coversBody?(body: Uint8Array): Promise<boolean>;
+}
 
 /** An operation, with the dialect that it belongs to. */
 export interface Route<Kind extends Dialect = Dialect> {
@@ -33,11 +39,29 @@ export class IncomingCall implements CallContext {
   version?: string;
   principal?: Principal;
   tenant?: string;
+  credential?: Credential;
+  /** The body, or in gRPC the message, from when it has been read until the credential has been checked against it. */
+  body?: Uint8Array;
+  #ownSignal?: AbortSignal;
 
-  constructor(readonly request: RequestHead) {}
+  /** `path` is the path that the caller wrote, where a host has stripped a prefix from the request's. */
+  constructor(
+    readonly request: RequestHead,
+    readonly path = request.path,
+  ) {}
 
   get signal(): AbortSignal {
-    return this.request.signal;
+    return this.#ownSignal ?? this.request.signal;
+  }
+
+  /** Gives a function that ends the call with an error while its caller is still there to be told. */
+  interruptible(): (error: A2AError) => void {
+    const controller = new AbortController();
+    const { signal } = this.request;
+    if (signal.aborted) controller.abort(signal.reason);
+    signal.addEventListener("abort", () => controller.abort(signal.reason));
+    this.#ownSignal = controller.signal;
+    return (error) => controller.abort(error);
   }
 }
 
@@ -88,8 +112,7 @@ export async function invoke(
   call.extensions = headerList(call.request.header(dialect.extensionsHeader));
   if (operation.streaming) call.lastEventId = call.request.header("last-event-id");
   const request = asParams(() => operation.readRequest(input()));
-  const service = await endpoint.resolve(operation, request, call);
-  const result = callService(service, operation.method, request, call);
+  const result = await endpoint.run(operation, request, call);
   return operation.isLast ? upToLast(result as AsyncIterable<StreamResponse>, operation.isLast) : result;
 }
 
@@ -115,7 +138,7 @@ export function dialectForError<Kind extends Dialect>(
 
 /** Calls an operation chosen at run time. */
 export function callService(
-  service: Resolved,
+  service: Partial<A2AService>,
   method: OperationName,
   request: unknown,
   context?: CallContext,

@@ -21,11 +21,11 @@ export async function begun(events: AsyncIterable<unknown>): Promise<AsyncIterab
 export async function whenOver(
   result: Promise<unknown>,
   streaming: boolean,
-  onEnd: (error?: unknown) => void,
+  onEnd: (error?: unknown, response?: unknown) => void,
 ): Promise<unknown> {
   let over = false;
-  const end = (error?: unknown): void => {
-    if (!over) onEnd(error);
+  const end = (error?: unknown, response?: unknown): void => {
+    if (!over) onEnd(error, response);
     over = true;
   };
   const fail = (error: unknown): never => {
@@ -34,7 +34,7 @@ export async function whenOver(
   };
   const value = await result.catch(fail);
   if (!streaming) {
-    end();
+    end(undefined, value);
     return value;
   }
   const iterator = (value as AsyncIterable<unknown>)[Symbol.asyncIterator]();

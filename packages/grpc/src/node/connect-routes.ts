@@ -62,7 +62,9 @@ async function* answer(
   const call = new IncomingCall(headOf(context));
   try {
     await endpoint.admit(call);
-    const result = await invoke(endpoint, route, () => codec.request.decode(toBinary(input, request)), call);
+    const message = toBinary(input, request);
+    call.body = message;
+    const result = await invoke(endpoint, route, () => codec.request.decode(message), call);
     for await (const value of operation.streaming ? (result as AsyncIterable<unknown>) : [result]) {
       for (const [name, text] of Object.entries(replyHeaders(call, dialect, {})))
         context.responseHeader.set(name, text);

@@ -56,6 +56,7 @@ async function answer(endpoint: Endpoint, route: GrpcRoute, source: Call, done?:
   source.on("cancelled", () => head.abort());
   try {
     await endpoint.admit(call);
+    call.body = source.request;
     const result = await invoke(endpoint, route, () => codec.request.decode(source.request), call);
     const encode = (value: unknown): Buffer => Buffer.from(codec.response.encode(operation.writeResponse(value)));
     source.sendMetadata(Metadata.fromHttp2Headers(replyHeaders(call, dialect, {})));

@@ -57,6 +57,7 @@ class GrpcExchange {
       const { compressed, bytes } = await this.#readRequest();
       const message = compressed ? await inflate(bytes, head.header("grpc-encoding"), endpoint.maxMessageBytes) : bytes;
       if (this.#finished) return;
+      this.#call.body = message;
       const result = await invoke(endpoint, route, () => codec.request.decode(message), this.#call);
       const encode = (value: unknown): Buffer => frame(codec.response.encode(operation.writeResponse(value)));
       if (operation.streaming) await this.#writeStream(route, result as AsyncIterable<unknown>, encode);

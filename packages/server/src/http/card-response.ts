@@ -1,8 +1,9 @@
 // The card over HTTP, cacheable as section 8.6 asks.
 import { cardForBoth } from "@a2a-es/compat-v03";
 import type { AgentCard, RequestHead } from "@a2a-es/core";
-import { type HttpResponse, headerList, requestedVersion } from "@a2a-es/core/binding";
+import { bodyDigest, type HttpResponse, headerList, requestedVersion } from "@a2a-es/core/binding";
 import { methodNotAllowed } from "@a2a-es/rest";
+import type { Hosting } from "../card.js";
 
 interface Rendition {
   body: string;
@@ -14,24 +15,35 @@ const renditions = {
   both: new WeakMap<AgentCard, Promise<Rendition>>(),
 };
 
-async function render(card: unknown): Promise<Rendition> {
-  const body = JSON.stringify(card);
-  const digest = new DataView(await crypto.subtle.digest("SHA-256", new TextEncoder().encode(body)));
-  return { body, etag: `"${digest.getBigUint64(0).toString(36)}"` };
+async function render(unsigned: AgentCard, sign: Hosting["sign"]): Promise<Rendition> {
+  const card = await sign(unsigned);
+  // A signature's bytes differ each time that it is made, and all instances should agree on the tag.
+  const stable = JSON.stringify([unsigned, card.signatures?.map((signature) => signature.protected)]);
+  const digest = await bodyDigest(new TextEncoder().encode(stable));
+  return { body: JSON.stringify(card), etag: `${card.signatures ? "W/" : ""}"${digest.slice(0, 16)}"` };
 }
 
-export async function cardResponse(request: RequestHead, card: AgentCard): Promise<HttpResponse> {
+export async function cardResponse(
+  request: RequestHead,
+  card: AgentCard,
+  sign: Hosting["sign"],
+): Promise<HttpResponse> {
   if (request.method !== "GET" && request.method !== "HEAD") return methodNotAllowed(request, ["GET", "HEAD"]);
   // A caller that names no version may be of either generation.
   const form = requestedVersion(request) === "0.3" ? "both" : "pure";
-  const rendition = renditions[form].get(card) ?? render(form === "both" ? cardForBoth(card) : card);
+  const rendition = renditions[form].get(card) ?? render(form === "both" ? cardForBoth(card) : card, sign);
   renditions[form].set(card, rendition);
   const { body, etag } = await rendition;
   const headers = { etag, "cache-control": "public, max-age=300", vary: "A2A-Version, Origin" };
   const unchanged = headerList(request.header("if-none-match"))?.some(
-    (tag) => tag === "*" || tag.replace(/^W\//, "") === etag,
+    (tag) => tag === "*" || opaque(tag) === opaque(etag),
   );
   return unchanged
     ? { status: 304, headers }
     : { status: 200, headers: { ...headers, "content-type": "application/json" }, body };
+}
+
+/** If-None-Match compares tags without regard to their weakness (RFC 9110, section 13.1.2). */
+function opaque(tag: string): string {
+  return tag.replace(/^W\//, "");
 }

@@ -1,9 +1,18 @@
 // Sends each HTTP request to the card, the health checks, JSON-RPC or REST, which all live under one URL.
 import { A2AError, type RequestHead } from "@a2a-es/core";
-import { type Endpoint, type HttpRequest, type HttpResponse, IncomingCall, quoted } from "@a2a-es/core/binding";
+import {
+  type Endpoint,
+  type HttpRequest,
+  type HttpResponse,
+  IncomingCall,
+  publicError,
+  quoted,
+} from "@a2a-es/core/binding";
 import { type JsonRpcDialect, jsonRpcHandler } from "@a2a-es/jsonrpc";
 import { errorResponse, methodNotAllowed, type RestDialect, restHandler } from "@a2a-es/rest";
+import type { Hosting } from "../card.js";
 import type { Site } from "../site.js";
+import type { Tenants } from "../tenants.js";
 import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
 import { cardResponse } from "./card-response.js";
 import { healthResponse } from "./health.js";
@@ -13,10 +22,10 @@ const CARD_PATH = /^(?:\/([^/]+))?\/\.well-known\/agent(?:-card)?\.json$/;
 export interface RouterSetup {
   endpoint: Endpoint;
   dialects: { jsonRpc: readonly JsonRpcDialect[]; rest: readonly RestDialect[] };
-  /** The agent's public URL, with no slash at its end. */
-  base: string;
+  hosting: Hosting;
+  tenants: Tenants;
   cors: CorsOptions | undefined;
-  siteFor(tenant: string | undefined): Site | undefined;
+  siteFor(tenant: string | undefined): Site | undefined | Promise<Site | undefined>;
   /** Why the server should be sent no calls now, if it should not. */
   unreadiness(): Promise<string | undefined>;
 }
@@ -26,7 +35,16 @@ export interface HttpRouter {
   corsHeaders(request: RequestHead): Record<string, string> | undefined;
 }
 
-export function httpRouter({ endpoint, dialects, base, cors, siteFor, unreadiness }: RouterSetup): HttpRouter {
+export function httpRouter({
+  endpoint,
+  dialects,
+  hosting,
+  tenants,
+  cors,
+  siteFor,
+  unreadiness,
+}: RouterSetup): HttpRouter {
+  const { base } = hosting;
   const jsonRpc = jsonRpcHandler(endpoint, dialects.jsonRpc);
   const rest = restHandler(endpoint, dialects.rest);
   const { origin, hostname } = new URL(base);
@@ -39,16 +57,35 @@ export function httpRouter({ endpoint, dialects, base, cors, siteFor, unreadines
 
   function route(request: HttpRequest): Promise<HttpResponse> | undefined {
     const path = relativePath(request);
-    if (path === "/" || path === "") {
-      if (request.method === "POST") return jsonRpc(request, new IncomingCall(request));
-      return Promise.resolve(methodNotAllowed(request, ["POST"]));
-    }
     if (path === "/healthz") return healthResponse(request);
     if (path === "/readyz") return healthResponse(request, unreadiness);
     const card = path.endsWith(".json") && CARD_PATH.exec(path);
-    if (!card) return rest(request, path, new IncomingCall(request));
-    const site = siteFor(card[1] && decodeSegment(card[1]));
-    return site && cardResponse(request, site.card);
+    if (card) return serveCard(request, card[1] && decodeSegment(card[1]));
+    const call = new IncomingCall(request, prefix + path);
+    return toBinding(request, path, call) ?? (tenants.any ? underTenant(request, path, call) : undefined);
+  }
+
+  function toBinding(request: HttpRequest, path: string, call: IncomingCall): Promise<HttpResponse> | undefined {
+    if (path !== "/" && path !== "") return rest(request, path, call);
+    return request.method === "POST" ? jsonRpc(request, call) : Promise.resolve(methodNotAllowed(request, ["POST"]));
+  }
+
+  /** All that an agent answers at the root, a tenant answers under its name. */
+  function underTenant(request: HttpRequest, path: string, call: IncomingCall): Promise<HttpResponse> | undefined {
+    const [, tenant, inner = ""] = /^\/([^/]+)(.*)$/s.exec(path) ?? [];
+    // Anything but JSON-RPC at a bare name is more likely meant for the host's own routes.
+    if (!tenant || (inner.length <= 1 && request.method !== "POST")) return undefined;
+    call.tenant = decodeSegment(tenant);
+    return toBinding(request, inner, call);
+  }
+
+  async function serveCard(request: HttpRequest, tenant: string | undefined): Promise<HttpResponse> {
+    try {
+      const site = await siteFor(tenant);
+      return site ? await cardResponse(request, site.card, hosting.sign) : notFound(request);
+    } catch (error) {
+      return errorResponse(request, publicError(endpoint, error));
+    }
   }
 
   return {
