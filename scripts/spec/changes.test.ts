@@ -2,6 +2,7 @@ import { mkdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { afterAll, describe, expect, test } from "vitest";
+import { commitAll } from "../test/checkout.js";
 import { output, ROOT, temporaryFolder } from "../workspace.js";
 import { bumpOf, compare, describe as inWords } from "./compare.js";
 import { readSchema } from "./source.js";
@@ -55,14 +56,11 @@ describe("sources", async () => {
   const folder = temporaryFolder();
   afterAll(() => rmSync(folder, { recursive: true }));
   const repository = join(folder, "A2A #1");
-  const git = (...args) =>
-    output("git", ["-c", "user.name=test", "-c", "user.email=test@localhost", ...args], { cwd: repository });
+  const git = (...args) => output("git", args, { cwd: repository });
   mkdirSync(join(repository, "specification"), { recursive: true });
-  await git("init", "--initial-branch=main");
   for (const version of ["first", "second"]) {
     writeFileSync(join(repository, "specification/a2a.proto"), version);
-    await git("add", ".");
-    await git("commit", "--no-gpg-sign", "--message", version);
+    await commitAll(repository);
   }
   await git("tag", "--no-sign", "v1", "HEAD^");
   const url = pathToFileURL(repository).href;

@@ -2,12 +2,14 @@
 import { createHash } from "node:crypto";
 import { cpSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
 import { basename, join } from "node:path";
-import { ROOT, temporaryFolder } from "../workspace.js";
+import { output, ROOT, temporaryFolder } from "../workspace.js";
+
+const NOT_SOURCE = ["node_modules", "dist", ".git"];
 
 /** The sources as they are now, committed or not, with nothing installed or built. */
 export function copySources() {
   const folder = temporaryFolder();
-  const isSource = (path) => !["node_modules", "dist", ".git"].includes(basename(path));
+  const isSource = (path) => !NOT_SOURCE.includes(basename(path));
   cpSync(ROOT, folder, { recursive: true, filter: (path) => path === ROOT || isSource(path) });
   return folder;
 }
@@ -26,13 +28,28 @@ export function copyCheckout() {
   return folder;
 }
 
-/** A hash of each file, by its path. */
+/** The paths of a checkout's own files. */
+export function sourceFiles(folder) {
+  return readdirSync(folder, { withFileTypes: true })
+    .filter(({ name }) => !NOT_SOURCE.includes(name))
+    .flatMap((entry) =>
+      entry.isDirectory() ? sourceFiles(join(folder, entry.name)).map((path) => `${entry.name}/${path}`) : entry.name,
+    );
+}
+
+/** A hash of each of those files, by its path. */
 export function fingerprints(folder) {
-  const files = readdirSync(folder, { withFileTypes: true }).filter(({ name }) => !/^(node_modules|dist)$/.test(name));
-  const entries = files.flatMap((entry) => {
-    const path = join(folder, entry.name);
-    if (!entry.isDirectory()) return [[entry.name, createHash("sha256").update(readFileSync(path)).digest("hex")]];
-    return Object.entries(fingerprints(path)).map(([inner, hash]) => [`${entry.name}/${inner}`, hash]);
-  });
-  return Object.fromEntries(entries);
+  const hashOf = (path) =>
+    createHash("sha256")
+      .update(readFileSync(join(folder, path)))
+      .digest("hex");
+  return Object.fromEntries(sourceFiles(folder).map((path) => [path, hashOf(path)]));
+}
+
+/** Commits all that is in a folder, and makes it a repository if it is none. */
+export async function commitAll(cwd) {
+  const author = ["-c", "user.name=test", "-c", "user.email=test@localhost"];
+  await output("git", ["init", "--quiet", "--initial-branch=main"], { cwd });
+  await output("git", ["add", "--all"], { cwd });
+  await output("git", [...author, "commit", "--no-gpg-sign", "--no-verify", "--message", "Test"], { cwd });
 }
