@@ -1,6 +1,7 @@
 // The agent inside users' apps. scripts/checks/hosts.check.ts runs the whole conformance suite on the same apps.
 import { connect, textOf } from "@a2a-es/client";
 import { fastifyPlugin } from "@a2a-es/node/fastify";
+import { agent, createServer, memoryStore } from "@a2a-es/server";
 import { operations } from "@a2a-es/types";
 import { operations as operationsV03 } from "@a2a-es/types/v03";
 import express from "express";
@@ -52,6 +53,14 @@ test.each(["Express", "Fastify"])("%s serves under another path than the public 
   const message = { messageId: "m", role: "ROLE_USER", content: [{ text: "reply" }] };
   const response = await post(`${url}/v1/message:send`, { message }, { ...headers, "a2a-version": "0.3" });
   expect(await response.json()).toMatchObject({ message: { role: "ROLE_AGENT" } });
+});
+
+test("a server that has only tenants is hosted too", async () => {
+  const tenants = { acme: agent({ name: "Acme", description: "A tenant" }, ({ tenant }) => tenant) };
+  const { url } = await start((server) =>
+    APPS.Express(createServer(undefined, { store: memoryStore(), publicUrl: server.publicUrl, tenants })),
+  );
+  expect(textOf(await (await connect(`${url}/acme`)).send("hi"))).toBe("acme");
 });
 
 describe("Express", () => {

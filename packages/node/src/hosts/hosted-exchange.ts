@@ -55,8 +55,7 @@ export type HostedHandler = (hosted: Hosted, otherwise: (exchange: Exchange) => 
 
 export function hostedHandler(server: AgentServer): HostedHandler {
   // The router strips the public path wherever it sees it. It is put back here, or `/v1/v1/tasks` would lose both.
-  const publicUrl = server.card?.supportedInterfaces[0]?.url;
-  const publicPath = publicUrl ? new URL(publicUrl).pathname.replace(/\/$/, "") : "";
+  const publicPath = new URL(server.publicUrl).pathname.replace(/\/$/, "");
   return (hosted, otherwise) => {
     const exchange = new HostedExchange(hosted, hosted.relativeUrl && publicPath + hosted.relativeUrl);
     const answer = async (): Promise<void> => {
