@@ -17,7 +17,7 @@ export interface Result {
   check: string;
   title: string;
   tier: Tier;
-  /** Such as `grpc/1.0`. It is `card` for the checks of the card, and `client` in client mode. */
+  /** Such as `grpc/1.0`. It is `card` for the checks of the card. */
   interface: string;
   rule: { id: string; level: Level /** Such as `1.0 §3.1.1`. */; section: string; text: string };
   status: Status;
@@ -50,6 +50,7 @@ export interface Coverage {
 }
 
 export interface Report {
+  party: "server" | "client";
   target: string;
   subject: string;
   startedAt: string;

@@ -1,7 +1,9 @@
 // The reference agent, set up so that every part of the suite has something to test.
-import { randomUUID } from "node:crypto";
+
+import { generateKeyPairSync, type KeyObject, randomUUID } from "node:crypto";
 import { type RunningServer, type ServeOptions, serve } from "@a2a-es/node";
 import { type Agent, bearer, memoryStore } from "@a2a-es/server";
+import type { JWK } from "jose";
 import type { ConformanceOptions } from "./options.js";
 import { referenceAgent } from "./reference-agent/index.js";
 import type { Report } from "./results.js";
@@ -20,12 +22,16 @@ export async function serveSubject(agent: Agent = referenceAgent, overrides: Ser
     store: memoryStore(),
     auth: [bearer(tokens)],
     tenants: { second: agent },
+    push: { allow: ["127.0.0.1"], retryMs: 100 },
+    // The warnings would be of webhooks that the suite refuses on purpose.
+    logger: { ...console, info() {}, warn() {} },
     ...overrides,
   });
   const options = {
     headers: { authorization: `Bearer ${tokens.first}` },
     otherHeaders: { authorization: `Bearer ${tokens.second}` },
     otherTenant: "second",
+    webhook: { required: true },
     timeoutMs: 20_000,
     // Most of the time goes in waiting for slow scripted tasks.
     concurrency: 48,
@@ -33,12 +39,15 @@ export async function serveSubject(agent: Agent = referenceAgent, overrides: Ser
   return { server, options };
 }
 
-/** Serves the reference agent, tests it over real sockets, and stops it. */
+/** Serves the reference agent with a signed card, tests it over real sockets, and stops it. */
 export async function testReferenceAgent(options: ConformanceOptions = {}): Promise<Report> {
-  const subject = await serveSubject();
+  const keys = generateKeyPairSync("ec", { namedCurve: "P-256" });
+  const jwkOf = (key: KeyObject): JWK => ({ ...key.export({ format: "jwk" }), kid: "self-test", alg: "ES256" });
+  const subject = await serveSubject(referenceAgent, { signingKeys: [jwkOf(keys.privateKey)] });
+  const jwks = { keys: [jwkOf(keys.publicKey)] };
   const given = Object.entries(options).filter(([, value]) => value !== undefined);
   try {
-    return await runConformance(subject.server.url, { ...subject.options, ...Object.fromEntries(given) });
+    return await runConformance(subject.server.url, { ...subject.options, jwks, ...Object.fromEntries(given) });
   } finally {
     await subject.server.close({ graceMs: 0 });
   }

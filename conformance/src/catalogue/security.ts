@@ -26,11 +26,7 @@ export const SECURITY_RULES = {
   "scoping-first": must("13.1", "Authorization comes before any query that could leak.", INTERNAL),
   "scoping-documented": should("13.1", "The authorization model is documented.", PAPERWORK),
   tenants: must("4.4.6", "A request's tenant decides which agent, and whose tasks, it reaches."),
-  "task-auth": must(
-    "7.6.1|4.5",
-    "An agent that needs an authorization puts a task in the auth-required state.",
-    JUDGEMENT,
-  ),
+  "task-auth": must("7.6.1|4.5", "An agent that needs an authorization puts a task in the auth-required state."),
   "task-auth-explained": must(
     "7.6.1",
     "An auth-required status explains what is needed.",
@@ -39,9 +35,10 @@ export const SECURITY_RULES = {
   "task-auth-channel": must("7.6.1", "Credentials for a task arrive out of band, unless agreed otherwise.", INTERNAL),
   "task-auth-streams": should(
     "7.6.1",
-    "Streams stay open, and messages are taken, while a task waits for authorization.",
-    "No scripted behaviour asks for an authorization.",
+    "Streams stay open while a credential is awaited out of band.",
+    "A caller cannot tell whether one is.",
   ),
+  "task-auth-messages": should("7.6.1", "A task that waits for an authorization takes messages."),
   "task-auth-secure": should(
     "7.6.3",
     "Such credentials travel securely, bound to and readable by their agent alone.",

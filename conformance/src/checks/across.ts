@@ -19,6 +19,9 @@ import { demandState } from "./shapes.js";
 import { readTurn } from "./stream.js";
 import { demandEndsCanceled, watch } from "./subscribe.js";
 
+/** How much history comes unasked is left to the server, and so may differ between its bindings. */
+const WHOLE_HISTORY = { historyLength: 100 };
+
 const PER_PEER = { tier: "scripted", needs: [peers], messages: (count: number) => count } as const;
 
 /** Says which interface a failure was on. */
@@ -49,7 +52,9 @@ const reads = [
     needs: [peers],
     given: storedTask,
     run: (t, task) =>
-      demandAlike(t, t.peers, async (each) => normalise(await each.getTask(ended(task).id), { keepIds: true })),
+      demandAlike(t, t.peers, async (each) =>
+        normalise(await each.getTask(ended(task).id, WHOLE_HISTORY), { keepIds: true }),
+      ),
   }),
   check("across.list", "Tasks made here are listed the same on every other interface", {
     rule: "same-results",
@@ -112,7 +117,8 @@ function sameResult(
   });
 }
 
-const sendOf = (name: string) => (t: Tester) => t.ok("sendMessage", { message: script(t, name) });
+const sendOf = (name: string) => (t: Tester) =>
+  t.ok("sendMessage", { message: script(t, name), configuration: WHOLE_HISTORY });
 
 async function acceptsMedia(t: Tester): Promise<Task["history"]> {
   const parts = [
@@ -123,7 +129,7 @@ async function acceptsMedia(t: Tester): Promise<Task["history"]> {
   const { value, exchange } = await t.call("sendMessage", { message: script(t, "tck-complete-task", { parts }) });
   if (t.endedIn(exchange, "CONTENT_TYPE_NOT_SUPPORTED")) cannotTest("the agent does not take files and data");
   demand(value?.task, "a task", describeOutcome(exchange));
-  return (await t.getTask(value.task.id)).history;
+  return (await t.getTask(value.task.id, WHOLE_HISTORY)).history;
 }
 
 const results = [
@@ -135,7 +141,7 @@ const results = [
   sameResult("data", "A data artifact", {}, sendOf("tck-artifact-data")),
   sameResult("parts", "A message of text, bytes and data, as the history keeps it,", {}, acceptsMedia),
   sameResult("dialogue", "A task of two turns", { messages: 2 }, async (t) =>
-    t.ok("sendMessage", { message: nextTurn(t, await startDialogue(t), "done") }),
+    t.ok("sendMessage", { message: nextTurn(t, await startDialogue(t), "done"), configuration: WHOLE_HISTORY }),
   ),
   sameResult("stream", "What a stream adds up to", { streamed: true }, async (t) => {
     const events = await readTurn(t.open("sendStreamingMessage", { message: script(t, "tck-artifact-text") }));

@@ -8,7 +8,8 @@ import { redactor } from "../run/credentials.js";
 import { cardIn, WELL_KNOWN } from "../run/discover.js";
 import { addressOf, bindingOf, interfaceEntries } from "../run/links.js";
 import { cardCheck } from "./check.js";
-import { demandCamelCase, duplicateIn } from "./shapes.js";
+import { demandCamelCase } from "./forms.js";
+import { duplicateIn } from "./shapes.js";
 
 function schemesOf(card: Fields): Fields {
   const schemes = fieldsOf(card.securitySchemes);

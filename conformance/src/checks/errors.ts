@@ -1,10 +1,12 @@
 // Errors: for tasks that do not exist, and the form of every error that the run provoked.
-import { isFields, listOf } from "../json.js";
+
+import { listOf } from "../json.js";
 import { cannotTest, demand, demandEqual } from "../outcomes.js";
 import type { Tester } from "../run/tester.js";
 import { describeOutcome, detailOf, type ErrorName, isA2AError, reasonOf } from "../wire/errors.js";
 import { type Exchange, sendsMessage, type WireError } from "../wire/exchange.js";
 import { check } from "./check.js";
+import { demandTypedDetails } from "./forms.js";
 import { jsonRpc, toCall } from "./needs.js";
 import { costOf, lookUp, nameOf, requestFor, slugOf, TASK_OPERATIONS } from "./requests.js";
 
@@ -60,16 +62,7 @@ const forms = [
     rule: "error-details",
     audit: true,
     async run(t) {
-      for (const [{ details }, exchange] of await errorsSeen(t)) {
-        const typed =
-          Array.isArray(details) && details.every((each) => isFields(each) && typeof each["@type"] === "string");
-        demand(
-          typed || details === undefined || details === null,
-          "a list of objects with an @type",
-          details,
-          exchange,
-        );
-      }
+      for (const [, exchange] of await errorsSeen(t)) demandTypedDetails(exchange);
     },
   }),
   check("errors.info", "Every A2A error has an ErrorInfo with its reason and domain", {

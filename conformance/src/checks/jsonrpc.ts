@@ -1,10 +1,12 @@
 // What is particular to the JSON-RPC binding (section 9).
+
 import { type Fields, fieldsOf, parseJson } from "../json.js";
 import { demand, demandEqual, show } from "../outcomes.js";
 import type { CallOptions, Tester } from "../run/tester.js";
 import type { ErrorName } from "../wire/errors.js";
 import { type Exchange, mediaTypeOf } from "../wire/exchange.js";
 import { check, type InterfaceCheck } from "./check.js";
+import { demandEnvelopes } from "./forms.js";
 import { extendedCard, jsonRpc } from "./needs.js";
 import { lookUp } from "./requests.js";
 
@@ -100,18 +102,7 @@ const audits = [
     on: jsonRpc,
     audit: true,
     async run(t) {
-      for (const exchange of await answered(t)) {
-        const sent = fieldsOf(parseJson(exchange.request.body ?? "")).id;
-        for (const { jsonrpc, id, ...members } of exchange.documents.map(fieldsOf)) {
-          const sound = jsonrpc === "2.0" && show(id) === show(sent) && "result" in members !== "error" in members;
-          demand(
-            sound,
-            `jsonrpc "2.0", the id ${show(sent)} and one outcome`,
-            { jsonrpc, id, members: Object.keys(members) },
-            exchange,
-          );
-        }
-      }
+      for (const exchange of await answered(t)) demandEnvelopes(exchange);
     },
   }),
   check("jsonrpc.media-type", "Every response that is not a stream is application/json", {

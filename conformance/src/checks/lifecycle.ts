@@ -23,17 +23,17 @@ export async function settle(t: Tester, id: string): Promise<Task> {
   }
 }
 
-function reaches(name: string, state: string): InterfaceCheck {
+/** An `optional` behaviour is one that the official kit does not ask agents for. */
+function reaches(name: string, state: string, { optional = false } = {}): InterfaceCheck {
   return check(
     `state.${state.toLowerCase().replace("_", "-")}`,
     `${name} leaves its task ${state}, in the answer and when read`,
     {
       ...SCRIPTED,
-      rule: "task-states",
+      rule: state === "AUTH_REQUIRED" ? "task-auth" : "task-states",
       async run(t) {
         const { task } = await t.ok("sendMessage", { message: script(t, name) });
-        // The official kit has no behaviour that fails.
-        if (state === "FAILED" && task?.status.state !== "TASK_STATE_FAILED" && !task?.status.message) lacks(name);
+        if (optional && (!task || task.status.state === "TASK_STATE_COMPLETED")) lacks(name);
         demandState(task, state);
         demandState(await t.getTask(task?.id ?? ""), state);
       },
@@ -61,7 +61,8 @@ const outcomes = [
   reaches("tck-complete-task", "COMPLETED"),
   reaches("tck-input-required", "INPUT_REQUIRED"),
   reaches("tck-reject-task", "REJECTED"),
-  reaches("tck-task-failure", "FAILED"),
+  reaches("tck-task-failure", "FAILED", { optional: true }),
+  reaches("tck-auth-required", "AUTH_REQUIRED", { optional: true }),
   produces("tck-artifact-text", "text", "text"),
   produces("tck-artifact-file", "raw", "a file's bytes"),
   produces("tck-artifact-file-url", "url", "a file's URL"),
@@ -131,6 +132,20 @@ async function historyIds(t: Tester, id: string, historyLength?: number): Promis
 
 const turns = [
   dialogue,
+  check("turn.while-auth-required", "A task that waits for an authorization takes a message", {
+    ...SCRIPTED,
+    rule: "task-auth-messages",
+    messages: 2,
+    async run(t) {
+      const task = await play(t, "tck-auth-required");
+      if (task.status.state !== "TASK_STATE_AUTH_REQUIRED") lacks("tck-auth-required");
+      demandEqual(
+        (await t.ok("sendMessage", { message: nextTurn(t, task, "done") })).task?.id,
+        task.id,
+        "the task's id",
+      );
+    },
+  }),
   check("turn.infers-context", "An answer that names only the task stays in the task's context", {
     ...SCRIPTED,
     rule: "context-inferred",

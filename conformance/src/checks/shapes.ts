@@ -1,13 +1,6 @@
 // Demands that several areas make.
 import type { Task } from "@a2a-es/types";
-import { membersOf } from "../json.js";
 import { demand, demandEqual } from "../outcomes.js";
-import type { Exchange } from "../wire/exchange.js";
-
-export function demandCamelCase(json: unknown, exchange?: Exchange): void {
-  for (const { key, path } of membersOf(json))
-    demand(!/^[a-z]+(_[a-z0-9]+)+$/.test(key), "a camelCase name", path, exchange);
-}
 
 export function duplicateIn<T>(items: T[]): T | undefined {
   const seen = new Set<T>();

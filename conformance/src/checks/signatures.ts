@@ -118,10 +118,15 @@ export const signatureChecks = [
       }
     },
   }),
-  cardCheck("signature.verifies", "Each signature verifies over the canonical card", {
+  cardCheck("signature.verifies", "Each key has a signature that verifies over the canonical card", {
     rule: "signature-payload",
     async run(t) {
-      for (const signature of signaturesOf(t)) await verify(signature, t);
+      const all = signaturesOf(t);
+      for (const kid of new Set(all.map(({ header }) => header.kid))) {
+        // A signer may sign several forms of the card, to satisfy verifiers that disagree.
+        const attempts = all.filter(({ header }) => header.kid === kid).map((signature) => verify(signature, t));
+        await Promise.any(attempts).catch(({ errors: [first] }) => Promise.reject(first));
+      }
     },
   }),
 ];

@@ -11,17 +11,14 @@ import { listener, push } from "./needs.js";
 import { configIds, keyOf, type Registered, register, settingsFor } from "./push.js";
 import { AT_ONCE, nextTurn, script, startDialogue, startEndless } from "./scripts.js";
 
-/** How long a delivery may take, at most. */
-const DELIVERY_MS = 10_000;
+/** How long to wait for a delivery that may never be meant to come. */
+const DOUBTFUL_MS = 10_000;
+
+const anyArrived = (all: Delivery[]): boolean => all.length > 0;
 
 /** `stage` describes the deliveries that `condition` waits for. */
-async function expectDelivery(
-  t: Tester,
-  webhook: Webhook,
-  stage: string,
-  condition = (all: Delivery[]): boolean => all.length > 0,
-): Promise<void> {
-  const patience = Math.min(t.run.settings.timeoutMs, DELIVERY_MS);
+async function expectDelivery(t: Tester, webhook: Webhook, stage: string, condition = anyArrived): Promise<void> {
+  const patience = t.run.settings.timeoutMs;
   demand(
     await webhook.waitFor(condition, patience),
     stage,
@@ -50,12 +47,12 @@ const delivered = check("webhook.delivered", "A webhook is told when its task is
   messages: 2,
   async run(t): Promise<Registered> {
     const [made] = (await finishWatched(t, [{}])) as [Registered];
-    await expectDelivery(t, made.webhook, "a delivery").catch((silence) => {
-      const { url, required } = t.run.settings.webhook ?? {};
-      // A server may check an address only as it connects, and one in a container has a loopback of its own.
-      if (!url && !required) cannotTest("nothing reached the suite's loopback listener (see --require-webhooks)");
-      throw silence;
-    });
+    const { webhook: { url, required } = {}, timeoutMs } = t.run.settings;
+    // A server may check an address only as it connects, and one in a container has a loopback of its own.
+    if (!url && !required && !(await made.webhook.waitFor(anyArrived, Math.min(timeoutMs, DOUBTFUL_MS)))) {
+      cannotTest("nothing reached the suite's loopback listener (see --require-webhooks)");
+    }
+    await expectDelivery(t, made.webhook, "a delivery");
     return made;
   },
 });

@@ -4,9 +4,9 @@ import { demand, notApplicable } from "../outcomes.js";
 import type { Tester } from "../run/tester.js";
 import type { Exchange } from "../wire/exchange.js";
 import { check } from "./check.js";
+import { demandCamelCase, demandUtc, timestampsIn } from "./forms.js";
 import { json } from "./needs.js";
 import { answered } from "./send.js";
-import { demandCamelCase } from "./shapes.js";
 
 /** Each member of every protocol object that the interface has sent. */
 function* membersSeen(t: Tester): Generator<Member & { exchange: Exchange }> {
@@ -48,16 +48,9 @@ export const wireChecks = [
     given: answered,
     audit: true,
     run(t) {
-      const stamps = [...membersSeen(t)].filter(({ key }) => key === "timestamp");
-      if (stamps.length === 0) notApplicable("the agent sends no timestamps");
-      for (const { value, exchange } of stamps) {
-        demand(
-          /^\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d(\.\d{1,9})?Z$/.test(String(value)),
-          "a time such as 2025-10-28T10:30:00.000Z",
-          value,
-          exchange,
-        );
-      }
+      const { traffic } = t.link;
+      if (traffic.flatMap(timestampsIn).length === 0) notApplicable("the agent sends no timestamps");
+      for (const exchange of traffic) demandUtc(exchange);
     },
   }),
 ];

@@ -1,7 +1,18 @@
 // The behaviours that upstream's test kits ask for by a prefix: a2a-tck in the message's id, ACTS in its text.
 import { once } from "node:events";
 import { setTimeout as sleep } from "node:timers/promises";
-import { artifact, complete, data, fail, file, inputRequired, type Outputs, reject, type Turn } from "@a2a-es/server";
+import {
+  artifact,
+  authRequired,
+  complete,
+  data,
+  fail,
+  file,
+  inputRequired,
+  type Outputs,
+  reject,
+  type Turn,
+} from "@a2a-es/server";
 import { firstText, outputs } from "./commands.js";
 
 type Script = (turn: Turn) => Outputs | string;
@@ -38,7 +49,9 @@ const SCRIPTS: [prefix: string, script: Script][] = [
   ["tck-artifact-data", () => outputs(data({ key: "value", count: 42 }))],
   ["tck-message-response", () => "Direct message response"],
   ["tck-input-required", () => outputs(inputRequired("More input is needed"))],
-  ["tck-multi-turn", () => outputs(inputRequired('Go on, and say "done" to finish'))],
+  ["tck-auth-required", () => outputs(authRequired("An authorization is needed"))],
+  // ACTS finds the caller's turns by their place in the history, so this one asks without words.
+  ["tck-multi-turn", () => outputs(inputRequired())],
   ["tck-reject-task", () => outputs(reject("rejected"))],
   ["tck-task-failure", () => outputs(fail("The task failed, as it was asked to"))],
   ["tck-long-running", slow(1000)],
@@ -60,7 +73,7 @@ export function scripted(turn: Turn): Outputs | string | undefined {
   const said = firstText(turn);
   const opening = turn.task?.history?.[0]?.parts[0]?.text;
   if (opening?.startsWith("tck-multi-turn"))
-    return outputs(/\bdone\b/i.test(said) ? complete("Done") : inputRequired("Go on"));
+    return outputs(/\bdone\b/i.test(said) ? complete("Done") : inputRequired());
   if (!messageId.startsWith("t") && !said.startsWith("tck-")) return undefined;
   return SCRIPTS.find(([prefix]) => messageId.startsWith(prefix) || said.startsWith(prefix))?.[1](turn);
 }

@@ -71,8 +71,7 @@ function failure(result: Result): Markup {
 ${exchange && html`<details><summary>The exchange, and a command that repeats it</summary><pre>${exchange}</pre></details>`}</section>`;
 }
 
-function unobservable({ coverage, interfaces }: Report): Markup {
-  const party = interfaces.includes("client") ? "client" : "server";
+function unobservable({ coverage, party }: Report): Markup {
   const rows = RULES.filter((rule) => rule.party === party && rule.unobservable).map(
     ({ level, sections, text, unobservable: why = "" }) =>
       html`<tr><td>${level}</td><td>${sections["1.0"] ?? `0.3: ${sections["0.3"]}`}</td><td>${text}</td><td class="muted">${why}</td></tr>`,

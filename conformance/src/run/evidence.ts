@@ -20,7 +20,7 @@ export interface Place {
 export function resultOf({ check, version, ...place }: Place, outcome: Outcome, options: ConformanceOptions): Result {
   const { id, level, text, sections } = check.rule;
   const { ending, exchanges, durationMs } = outcome;
-  const rule = { id, level, text, section: `${version} §${sections[version]}` };
+  const rule = { id, level, text, section: sections[version] ? `${version} §${sections[version]}` : version };
   const result = { check: check.id, title: check.title, tier: check.tier, ...place, rule, durationMs };
   if (!ending) return { ...result, status: "pass" };
   const redact = redactor(options);
@@ -101,7 +101,7 @@ function commandFor({ method, url, headers, body }: WireRequest, options: Confor
   return words(
     "grpcurl",
     ...security,
-    '-protoset "$A2A_PROTOSET"',
+    "-protoset <(a2a-es conformance --protoset)",
     ...headerFlags,
     "-d",
     quote(body ?? "{}"),

@@ -32,6 +32,7 @@ export async function runConformance(url: string, options: ConformanceOptions = 
   const all = settings.checks ?? CHECKS;
   const checks = select(all, settings);
   const findings: Findings = {
+    party: "server",
     target: url,
     subject: url,
     started: new Date(),
@@ -69,7 +70,7 @@ async function testAgent(agent: Agent, checks: Check[], settings: Settings, find
   const run: Run = { agent, settings, links, webhooks, messagesSent: 0, ownTasks: new Set(), unfinished: new Map() };
   const { cells, messages } = plan(checks, run);
   const results = new Map<Cell, Result>();
-  const interfaces = links.map(({ id }) => id);
+  const interfaces = links.filter((link) => cells.some((cell) => cell.link === link)).map(({ id }) => id);
   try {
     settings.onPlan?.({ subject: cut(redactor(settings)(agent.name)), interfaces, results: cells.length, messages });
     await execute(cells, run, (cell, outcome) => {
@@ -92,7 +93,7 @@ async function testAgent(agent: Agent, checks: Check[], settings: Settings, find
     findings.checkIds.lastIndexOf(result.check) * 100 + interfaces.indexOf(result.interface);
   findings.results = [...results.values()].sort((a, b) => order(a) - order(b));
   findings.rules = findings.rules.filter(
-    ({ sections }) => sections["1.0"] || links.some(({ version }) => sections[version]),
+    ({ sections }) => sections["1.0"] !== undefined || links.some(({ version }) => sections[version]),
   );
   Object.assign(findings, { subject: agent.name, notes, interfaces, messagesSent: run.messagesSent });
   if (links.length === 0) findings.obstacles.push("The card declares no interface that this run can call");

@@ -1,6 +1,8 @@
 // What a check is given: one interface to call, in 1.0's shapes whatever its version.
+
 import { randomUUID } from "node:crypto";
 import { type Message, operations, type StreamResponse, type Task } from "@a2a-es/types";
+import { demandValid } from "../checks/forms.js";
 import { compact, type Fields, fieldsOf } from "../json.js";
 import type { Settings } from "../options.js";
 import { cannotTest, demand } from "../outcomes.js";
@@ -166,13 +168,7 @@ export class Tester {
 
   /** Holds the payloads of these exchanges to the schema. By default, the exchanges of this check. */
   demandValid(exchanges: Exchange[] = this.trial.exchanges): void {
-    for (const exchange of exchanges) {
-      const { operation, payloads } = exchange;
-      for (const payload of operation ? payloads : []) {
-        const problem = this.link.dialect.problemIn(operation as Operation, payload);
-        demand(!problem, `an answer that the ${this.link.version} schema allows`, problem, exchange);
-      }
-    }
+    demandValid(this.link.dialect, exchanges);
   }
 
   #track(event: StreamResponse, operation: Operation, { as, tenant }: CallOptions): void {

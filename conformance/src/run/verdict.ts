@@ -7,7 +7,7 @@ import { applyBaseline } from "./baseline.js";
 const EXIT_CODES = { pass: 0, fail: 1, "could-not-run": 2 } as const;
 
 export interface Findings
-  extends Pick<Report, "target" | "subject" | "obstacles" | "notes" | "interfaces" | "messagesSent"> {
+  extends Pick<Report, "party" | "target" | "subject" | "obstacles" | "notes" | "interfaces" | "messagesSent"> {
   started: Date;
   results: Result[];
   /** The rules that the run could be expected to cover, and the ids of all the checks that it chose from. */

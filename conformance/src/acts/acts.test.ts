@@ -1,0 +1,143 @@
+import { mkdtemp, rm, writeFile } from "node:fs/promises";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { expect, test } from "vitest";
+import { stringify } from "yaml";
+import { around } from "../../test/broken/kinds.js";
+import { JSON_RPC_V1, runAgainst } from "../../test/run.js";
+import { mismatchIn } from "./assertions.js";
+import { loadActs } from "./load.js";
+
+async function load(text) {
+  const folder = await mkdtemp(join(tmpdir(), "a2a-acts-"));
+  await writeFile(join(folder, "own.acts.yaml"), text);
+  return loadActs(folder).finally(() => rm(folder, { recursive: true }));
+}
+
+async function run(steps, { fault = {}, ...fields } = {}) {
+  const tests = [
+    {
+      id: "T-1",
+      name: "A test",
+      level: "must",
+      steps: steps.map((step, index) => ({ id: `s${index}`, ...step })),
+      ...fields,
+    },
+  ];
+  const yaml = stringify({
+    acts_version: "1.0",
+    spec_version: "1.0",
+    variables: { word: "echo" },
+    suites: [{ id: "own", tests }],
+  });
+  const checks = await load(`\ufeff${yaml.replaceAll("\n", "\r\n")}`);
+  const { results } = await runAgainst(fault, { ...JSON_RPC_V1, checks });
+  return results.find(({ check }) => check === "own.T-1");
+}
+
+const say = (text, more = {}) => ({
+  operation: "send_message",
+  params: { message: { role: "ROLE_USER", parts: [{ text }] }, ...more },
+});
+const made = { ...say("{{word}} this"), capture: { id: "task.id" } };
+const streamed = (expect_stream) => ({ ...say("chunks 2"), operation: "send_streaming_message", expect_stream });
+const missing = (expect_error) => ({ operation: "get_task", params: { id: "{{$uuid}}" }, expect_error });
+const parts = (quantifier) => ({
+  assertion: {
+    source: "{{s0.response}}",
+    [quantifier]: { path: "task.artifacts[*].parts[*]", match: { text: "echo this" } },
+  },
+});
+const polled = (until) => [
+  { ...say("sleep 50", { configuration: { returnImmediately: true } }), capture: { id: "task.id" } },
+  {
+    operation: "get_task",
+    params: { id: "{{s0.id}}" },
+    repeat: { until, delay_ms: 40, max_attempts: until.includes("FAILED") ? 2 : 200 },
+  },
+];
+const raw = (code) => ({
+  raw: { method: "POST", path: "/", headers: { "Content-Type": "application/json" }, body_raw: "{" },
+  expect: { body: { error: { code } } },
+});
+
+test.for([
+  [
+    "a captured value",
+    [made, { operation: "get_task", params: { id: "{{s0.id}}" }, expect: { body: { id: "{{s0.id}}" } } }],
+    [made, { operation: "get_task", params: { id: "{{s0.id}}" }, expect: { body: { id: "other" } } }],
+  ],
+  ["an error", [missing({ error_type: "TaskNotFoundError" })], [missing({ error_type: "InvalidParamsError" })]],
+  ["a collection", [made, parts("any"), parts("all")], [made, parts("none")]],
+  ["a count of events", [streamed({ min_count: 3, ordering: "monotonic_state" })], [streamed({ max_count: 2 })]],
+  [
+    "an event",
+    [streamed({ events: [{ match: "any_position", artifact_update: { append: true } }] })],
+    [streamed({ events: [{ index: 0, artifact_update: { exists: true } }] })],
+  ],
+  [
+    "polling",
+    polled("status.state == TASK_STATE_COMPLETED"),
+    polled("status.state in [TASK_STATE_FAILED, TASK_STATE_REJECTED]"),
+  ],
+  ["a raw step", [raw(-32700)], [raw(-32600)]],
+])("%s passes when it holds, and fails when it does not", async ([, holding, broken]) => {
+  expect(await run(holding)).toMatchObject({ status: "pass" });
+  expect(await run(broken)).toMatchObject({ status: "fail" });
+});
+
+test.for([
+  ["client_response", [{ client_response: {}, expect_parsed: {} }], {}],
+  ["runner_requirements", [made], { runner_requirements: ["concurrent_streams"] }],
+  ["teleport", [{ operation: "teleport" }], {}],
+  ["expect_headers", [{ ...made, expect_headers: {} }], {}],
+  ["nowhere", [say("{{nowhere}}")], {}],
+])("%s is reported, not passed", async ([name, steps, fields]) => {
+  expect(await run(steps, fields)).toMatchObject({ status: "could-not-test", reason: expect.stringContaining(name) });
+});
+
+test("an unmet precondition makes a test not applicable", async () => {
+  expect((await run([made], { preconditions: { capabilities: { streaming: false } } })).status).toBe("not-applicable");
+});
+
+test("a test's webhook is replaced by the suite's listener", async () => {
+  const urls = [];
+  const fault = around(
+    "CreateTaskPushNotificationConfig",
+    (call, next) => urls.push(call.json.params.url) && next(call),
+  );
+  const url = "http://127.0.0.1:0/named-by-the-test";
+  const create = {
+    operation: "create_push_config",
+    params: { taskId: "{{s0.id}}", pushNotificationConfig: { url } },
+    expect: { body: { url } },
+  };
+  expect((await run([made, create], { fault })).status).toBe("pass");
+  expect(urls).toEqual([expect.stringMatching(/^http:\/\/127\.0\.0\.1:[1-9]\d*\/[\da-f-]{36}$/)]);
+});
+
+test("a file that is not ACTS is refused by name", async () => {
+  await expect(load("suites: [")).rejects.toThrow(/own\.acts\.yaml: /);
+  await expect(load("suites: [{tests: [{id: X}]}]")).rejects.toThrow('the test "X" needs an id, a level and steps');
+});
+
+test.for([
+  [{ type: "array" }, [], {}],
+  [{ exists: true }, null, undefined],
+  [{ absent: true }, undefined, ""],
+  [{ contains: "b" }, "abc", "ac"],
+  [{ matches: "^a.c$" }, "abc", "abcd"],
+  [{ starts_with: "a", ends_with: "c" }, "abc", "abd"],
+  [{ gt: 1, lte: 2 }, 2, 1],
+  [{ gte: 1, lt: 2 }, 1, 2],
+  [{ count: 1 }, [0], []],
+  [{ count_gte: 1, count_lte: 1 }, [0], [0, 0]],
+  [{ one_of: [1, "a"] }, "a", "1"],
+  [{ all_of: [{ type: "string" }, { not: "a" }] }, "b", "a"],
+  [{ items: { id: { exists: true } } }, [{ id: 1 }], [{ id: 1 }, {}]],
+  [{ type: { type: "string" } }, { type: "a field of that name" }, {}],
+  [[{ a: 1 }], [{ a: 1 }, {}], [{}, { a: 1 }]],
+])("the assertion %j", ([assertion, good, bad]) => {
+  expect(mismatchIn(good, assertion)).toBeUndefined();
+  expect(mismatchIn(bad, assertion)).toBeDefined();
+});

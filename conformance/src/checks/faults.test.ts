@@ -1,0 +1,52 @@
+import { describe, expect, test } from "vitest";
+import { FAULTS } from "../../test/broken/index.js";
+import { REQUIRES_EXTENSION } from "../../test/broken/protocol-faults.js";
+import { runAgainst } from "../../test/run.js";
+import { signed } from "../../test/signing.js";
+import { CHECKS } from "./index.js";
+
+test("there is a fault for each check, and a check for each fault", () => {
+  expect(Object.keys(FAULTS).sort()).toEqual(CHECKS.map(({ id }) => id).sort());
+});
+
+describe.concurrent("a server that is broken in one way fails", () => {
+  test.for(CHECKS)("$id", async ({ id, scope }, { expect }) => {
+    const fault = FAULTS[id];
+    const { on = "jsonrpc/1.0" } = fault;
+    const [binding, version] = on.split("/");
+    const report = await runAgainst(fault, { only: [id], bindings: fault.bindings ?? [binding], versions: [version] });
+    const result = report.results.find(
+      (each) => each.check === id && each.interface === (scope === "card" ? "card" : on),
+    );
+    expect(result?.status, result?.reason).toBe("fail");
+  });
+});
+
+test("every check passes on some correct server behind the same proxy, and none fails there", {
+  timeout: 120_000,
+}, async () => {
+  const signer = signed();
+  const hardened = {
+    ...REQUIRES_EXTENSION,
+    tls: {},
+    card: signer.card,
+    async call(call, next) {
+      const reply = await signer.call(call, next);
+      return { ...reply, headers: { ...reply.headers, "strict-transport-security": "max-age=600" } };
+    },
+  };
+  const bare = { profile: { streaming: false, extendedCard: undefined }, serve: { push: false, tenants: undefined } };
+  const reports = [
+    await runAgainst({}, {}),
+    await runAgainst(hardened, {
+      only: ["tls", "signature", "card", "extension"],
+      bindings: ["jsonrpc"],
+      production: true,
+    }),
+    await runAgainst(bare, { tiers: ["passive", "prompted"], skip: ["tenant"] }),
+  ];
+  const results = reports.flatMap((report) => report.results);
+  expect(results.filter(({ status }) => status === "fail" || status === "could-not-test")).toEqual([]);
+  const passed = new Set(results.filter(({ status }) => status === "pass").map(({ check }) => check));
+  expect(CHECKS.map(({ id }) => id).filter((id) => !passed.has(id))).toEqual([]);
+});
