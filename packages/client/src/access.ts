@@ -9,6 +9,7 @@ export class Access {
   readonly #trusted = new Set<string>();
 
   constructor(private readonly options: ConnectOptions) {
+    if (options.fetch && options.lookupFor) throw new TypeError("lookupFor cannot guard a custom fetch: give only one");
     for (const origin of options.trustedOrigins ?? []) this.trust(origin);
   }
 
@@ -26,6 +27,10 @@ export class Access {
     return Boolean(this.options.fetch || this.options.tls?.cert);
   }
 
+  get lookupFor(): ConnectOptions["lookupFor"] {
+    return this.options.lookupFor;
+  }
+
   tls(origin: string): TlsOptions | undefined {
     const { tls } = this.options;
     return this.trusts(origin) ? tls : tls && { ca: tls.ca, rejectUnauthorized: tls.rejectUnauthorized !== false };
@@ -33,7 +38,7 @@ export class Access {
 
   http(origin: string): HttpClient {
     const { fetch, wrapHttp } = this.options;
-    const http = fetch && this.trusts(origin) ? fetchClient(fetch) : platform.http(this.tls(origin));
+    const http = fetch && this.trusts(origin) ? fetchClient(fetch) : platform.http(this.tls(origin), this.lookupFor);
     return wrapHttp?.(http) ?? http;
   }
 }

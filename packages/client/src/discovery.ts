@@ -29,7 +29,7 @@ export function isLoopback(hostname: string): boolean {
 export async function discover(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {
   const found = await locate(source, options, access);
   await options.verify?.(found.document);
-  return found;
+  return { ...found, url: found.url ?? options.cardUrl };
 }
 
 async function locate(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {

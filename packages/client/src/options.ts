@@ -48,6 +48,13 @@ export interface ConnectOptions {
   wrapHttp?(http: HttpClient): HttpClient;
   /** For debugging: sees each request and response as JSON, on every transport. */
   onPayload?(payload: WirePayload): void;
+  /** Where a card that you pass was fetched from. It settles relative addresses, and no origin is trusted unasked. */
+  cardUrl?: string;
+  /**
+   * Node.js only: gives the `lookup` for each connection, on HTTP and gRPC, or throws to refuse it. For URLs that others
+   * supply, pass that of `outboundGuard()` from `@a2a-es/node`, with `cache: false`.
+   */
+  lookupFor?(url: string): unknown;
   /** Node.js only. */
   tls?: TlsOptions;
 }

@@ -15,7 +15,7 @@ export async function openTransport(
   const { url, origin } = choice;
   const { protocolBinding, protocolVersion: version } = choice.interface;
   if (protocolBinding === "GRPC" && platform.grpc)
-    return platform.grpc({ url, version, tls: access.tls(origin), maxMessageBytes });
+    return platform.grpc({ url, version, tls: access.tls(origin), lookupFor: access.lookupFor, maxMessageBytes });
   const old = version === "0.3" ? await import("@a2a-es/compat-v03") : undefined;
   const options = { url, http: followingOwnRedirects(access.http(origin)), maxMessageBytes };
   return protocolBinding === "JSONRPC"

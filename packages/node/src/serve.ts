@@ -15,17 +15,22 @@ import {
 import { OnePort, type Timeouts } from "./one-port.js";
 import type { GuardOptions } from "./outbound-guard.js";
 import { requestListener } from "./request-listener.js";
+import { type TenantGrpcOptions, tenantGrpc } from "./tenant-grpc.js";
 import { webhookSender } from "./webhook-sender.js";
 
-export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAddress" | "push"> {
+export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAddress" | "tenantGrpcAddress" | "push"> {
   /** Default 0, which picks a free one. */
   port?: number;
   /** Default `127.0.0.1`: other machines cannot connect until you say so. */
   host?: string;
   /** The URL that callers reach the agent at, such as a proxy's. Default: the address that it listens on. */
   publicUrl?: string;
+  /** A path to serve under, such as `/a2a`. It is added to `publicUrl`. */
+  path?: string;
   /** The `host:port` that callers reach gRPC at. Default: that of `publicUrl`. False leaves gRPC out of the card. */
   grpcAddress?: string | false;
+  /** gRPC addresses that each lead to one tenant, for A2A 0.3, whose requests cannot name one. */
+  tenantGrpc?: TenantGrpcOptions;
   /** Webhooks are served at public addresses, and at those in `allow`. False refuses the push notification operations. */
   push?: (DeliveryOptions & GuardOptions) | false;
   /** At least `key` and `cert`. For mutual TLS also `ca`, the issuer of the clients' certificates. */
@@ -55,9 +60,18 @@ export async function serve(servable: Servable | undefined, options: ServeOption
   const { port = 0, host = "127.0.0.1", timeouts, keepAliveMs = 15_000 } = options;
   const tls = tlsOf(options);
   const listener = new OnePort({ tls, timeouts, keepAliveMs });
-  const address = await listener.listen(port, host);
+  const ofTenants = tenantGrpc(options.tenantGrpc ?? {}, () => new OnePort({ tls, timeouts, keepAliveMs }));
+  const closeAll = async (drained: Promise<void>, graceMs: number): Promise<void> => {
+    await Promise.all([listener, ...ofTenants.listeners].map((each) => each.close(drained, graceMs)));
+  };
+  const giveUp = async (error: unknown): Promise<never> => {
+    await closeAll(Promise.resolve(), 0);
+    throw error;
+  };
+  await ofTenants.listen(host).catch(giveUp);
+  const address = await listener.listen(port, host).catch(giveUp);
   const url = `${tls ? "https" : "http"}://${reachableHost(host, address)}:${address.port}`;
-  const publicUrl = options.publicUrl ?? url;
+  const publicUrl = (options.publicUrl ?? url).replace(/\/+$/, "") + (options.path ?? "");
 
   let server: AgentServer;
   try {
@@ -68,16 +82,17 @@ export async function serve(servable: Servable | undefined, options: ServeOption
       push,
       publicUrl,
       grpcAddress: grpcAddress || undefined,
+      tenantGrpcAddress: (tenant) => (grpcAddress ? ofTenants.addressOf(tenant, grpcAddress) : undefined),
       keepAliveMs,
     });
   } catch (error) {
-    await listener.close(Promise.resolve(), 0);
-    throw error;
+    return giveUp(error);
   }
 
   const dialects = [GRPC_V1, GRPC_V03];
   const onRequest = requestListener(server, dialects);
-  const onGrpc = grpcHandler(server.endpoint, dialects);
+  const onGrpc = grpcHandler(ofTenants.byHost(server.endpoint), dialects);
+  ofTenants.answer(server.endpoint, dialects);
   listener.http1.on("request", onRequest);
   listener.http2.on("stream", (stream, headers, _flags, rawHeaders?: string[]) => {
     if (isGrpc(headers["content-type"])) onGrpc(stream, headers);
@@ -91,7 +106,7 @@ export async function serve(servable: Servable | undefined, options: ServeOption
     card: server.card,
     tenants: server.tenants,
     close({ graceMs = 10_000 } = {}) {
-      closed ??= listener.close(server.close({ graceMs }), graceMs);
+      closed ??= closeAll(server.close({ graceMs }), graceMs);
       return closed;
     },
   };

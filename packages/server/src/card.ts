@@ -12,6 +12,7 @@ export interface Hosting {
   /** The agent's public URL, with no slash at its end. */
   base: string;
   grpcAddress: string | undefined;
+  tenantGrpcAddress?(tenant: string): string | undefined;
   versions: readonly string[];
   auth: Alternatives;
   push: boolean;
@@ -83,15 +84,17 @@ function requirementsOf(auth: Alternatives, scopes: string[]): SecurityRequireme
   return [...new Map(requirements.map((each) => [JSON.stringify(each), each])).values()];
 }
 
-function interfacesOf({ base, grpcAddress, versions }: Hosting, tenant: string | undefined): AgentInterface[] {
+function interfacesOf(hosting: Hosting, tenant: string | undefined): AgentInterface[] {
+  const { base, versions } = hosting;
   return versions.flatMap((protocolVersion) => {
     // A 0.3 request has no field for a tenant, so it goes in the URL; and a gRPC address has no path to put it in.
     const inPath = tenant !== undefined && protocolVersion === "0.3";
     const url = inPath ? `${base}/${encodeURIComponent(tenant)}` : base;
+    const grpcAddress = inPath ? hosting.tenantGrpcAddress?.(tenant) : hosting.grpcAddress;
     const addresses = Object.entries({
       JSONRPC: url,
       "HTTP+JSON": url,
-      ...(grpcAddress && !inPath && { GRPC: grpcAddress }),
+      ...(grpcAddress && { GRPC: grpcAddress }),
     });
     return addresses.map(([protocolBinding, url]) => ({
       url,

@@ -87,7 +87,7 @@ export class AgentEndpoint implements Endpoint {
     }
     call.tenant = tenantOf(request as { tenant?: string }, call);
     const site = await this.setup.siteFor(call.tenant);
-    if (!site)
+    if (!site || site.visibleTo?.(call.principal) === false)
       throw invalidParams(
         "tenant",
         call.tenant ? `there is no tenant ${quoted(call.tenant)} here` : "is required here",

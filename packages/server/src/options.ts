@@ -1,4 +1,5 @@
 import type { Logger } from "@a2a-es/core";
+import type { HttpRequest, HttpResponse } from "@a2a-es/core/binding";
 import type { SigningKey } from "@a2a-es/core/signing";
 import type { Auth } from "./auth/scheme.js";
 import type { CorsOptions } from "./http/browsers.js";
@@ -16,6 +17,10 @@ export interface ServerOptions {
   publicUrl: string;
   /** The `host:port` at which the same agent answers gRPC, if it does. It goes in the card. */
   grpcAddress?: string;
+  /** A gRPC address that leads to one tenant alone, if it has one. A 0.3 request has no other way to name it. */
+  tenantGrpcAddress?(tenant: string): string | undefined;
+  /** Answers requests of your own before the agent sees them, under its rules for browsers. Undefined passes one on. */
+  routes?(request: HttpRequest): Promise<HttpResponse> | undefined;
   /** With any scheme listed, every call must satisfy one of them. */
   auth?: Auth;
   /** More agents on the same endpoints, each chosen by a path, a credential or a request's `tenant`. */

@@ -82,6 +82,7 @@ export function createServer(servable: Servable | undefined, options: ServerOpti
     dialects: { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] },
     hosting,
     cors: options.cors,
+    routes: options.routes,
     tenants,
     siteFor,
     unreadiness: async () => runtime?.unreadiness(),
@@ -101,6 +102,7 @@ export function createServer(servable: Servable | undefined, options: ServerOpti
 function hostingOf({
   publicUrl,
   grpcAddress,
+  tenantGrpcAddress,
   v03,
   auth = [],
   push,
@@ -112,6 +114,7 @@ function hostingOf({
   return {
     base: baseUrl(publicUrl),
     grpcAddress,
+    tenantGrpcAddress,
     versions: v03 === false ? ["1.0"] : ["1.0", "0.3"],
     auth: alternativesOf(auth),
     push: Boolean(push),

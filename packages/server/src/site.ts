@@ -1,4 +1,4 @@
-import { A2AError, type A2AService, type AgentCard, type CallContext } from "@a2a-es/core";
+import { A2AError, type A2AService, type AgentCard, type CallContext, type Principal } from "@a2a-es/core";
 import { callService, serviceOf } from "@a2a-es/core/binding";
 import type { Agent } from "./agent.js";
 import { needsScopes, type ScopePolicy } from "./auth/scopes.js";
@@ -12,6 +12,8 @@ import type { Runtime } from "./runtime/runtime.js";
  */
 export interface CardedService extends Partial<A2AService> {
   readonly card: AgentCard;
+  /** To a caller for whom this is false, neither the tenant nor its card exists. */
+  visibleTo?(principal: Principal | undefined): boolean;
 }
 
 export type Servable = Agent | CardedService;
@@ -24,6 +26,8 @@ export interface Site {
   readonly agent?: Agent;
   /** Absent when no call needs a scope. */
   readonly scopes?: ScopePolicy;
+  /** Absent when everyone may know of it. */
+  readonly visibleTo?: CardedService["visibleTo"];
 }
 
 export interface SiteSetup {
@@ -70,5 +74,6 @@ function serviceSite(target: CardedService, { hosting, tenant }: SiteSetup): Sit
   return {
     card: hostedCard({ ...target.card, capabilities, skills }, hosting, tenant),
     service: serviceOf({ unary: forward, stream: forward }),
+    visibleTo: target.visibleTo?.bind(target),
   };
 }

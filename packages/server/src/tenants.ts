@@ -1,4 +1,5 @@
 // The agents of one server, by tenant.
+import type { AgentCard } from "@a2a-es/core";
 import { quoted } from "@a2a-es/core/binding";
 import { operations } from "@a2a-es/types";
 import type { Servable, Site } from "./site.js";
@@ -12,13 +13,15 @@ export interface TenantControl {
   set(tenant: string, agent: Servable): void;
   /** Refuses the tenant's calls from now on, unless the resolver knows it. Its running tasks go on to their end. */
   delete(tenant: string): void;
+  /** The tenant's card as it is served, unsigned. */
+  cardOf(tenant: string): Promise<AgentCard | undefined>;
 }
 
 const RESOLVED_FOR_MS = 60_000;
 const MAX_RESOLVED = 10_000;
 
 /** A tenant named after the first segment of one of the protocol's paths could not be told from it. */
-const RESERVED = new Set([
+export const RESERVED_TENANTS: ReadonlySet<string | undefined> = new Set([
   ...["", ".", "..", ".well-known", "v1", "healthz", "readyz"],
   ...Object.values(operations).flatMap(({ http }) => http.map(({ path }) => path.split("/")[1])),
 ]);
@@ -38,7 +41,7 @@ export class Tenants implements TenantControl {
   }
 
   set(tenant: string, agent: Servable): void {
-    if (RESERVED.has(tenant))
+    if (RESERVED_TENANTS.has(tenant))
       throw new TypeError(`A tenant cannot be named ${quoted(tenant)}, as the protocol's own paths use that`);
     this.#declared.set(tenant, this.place(agent, tenant));
   }
@@ -48,9 +51,13 @@ export class Tenants implements TenantControl {
     this.#resolved.delete(tenant);
   }
 
+  async cardOf(tenant: string): Promise<AgentCard | undefined> {
+    return (await this.find(tenant))?.card;
+  }
+
   find(tenant: string): Site | undefined | Promise<Site | undefined> {
     const declared = this.#declared.get(tenant);
-    if (declared || !this.resolver || RESERVED.has(tenant)) return declared;
+    if (declared || !this.resolver || RESERVED_TENANTS.has(tenant)) return declared;
     const known = this.#resolved.get(tenant);
     if (known && known.until > Date.now()) return known.site;
     this.#resolved.delete(tenant);

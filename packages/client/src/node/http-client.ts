@@ -1,17 +1,40 @@
 // HTTP on node:http, which costs well under half of what fetch does.
 import http from "node:http";
 import https from "node:https";
-import type { Socket } from "node:net";
+import type { LookupFunction, Socket } from "node:net";
 import { connectionError, type HttpClient, type HttpReply } from "@a2a-es/core/binding";
 import { CONNECT_TIMEOUT_MS, headerOf, readBody, TCP_KEEP_ALIVE_MS } from "@a2a-es/core/node";
-import type { TlsOptions } from "../options.js";
+import type { ConnectOptions, TlsOptions } from "../options.js";
 
 /** An idle connection is dropped before the 5 s after which many servers drop it, so that no send races their close. */
 const POOL = { keepAlive: true, keepAliveMsecs: TCP_KEEP_ALIVE_MS, timeout: 4000 };
-const plainAgent = new http.Agent(POOL);
-const secureAgent = new https.Agent(POOL);
 
-export function nodeHttpClient(tls: TlsOptions | undefined): HttpClient {
+type LookupFor = NonNullable<ConnectOptions["lookupFor"]>;
+type Pools = readonly [plain: http.Agent, secure: https.Agent];
+
+const newPools = (): Pools => [new http.Agent(POOL), new https.Agent(POOL)];
+const sharedPools = newPools();
+/** A guard has pools of its own: a shared one could hold a connection that it never saw. */
+const guardedPools = new WeakMap<LookupFor, Pools>();
+
+function poolsOf(lookupFor: LookupFor | undefined): Pools {
+  if (!lookupFor) return sharedPools;
+  const pools = guardedPools.get(lookupFor) ?? newPools();
+  guardedPools.set(lookupFor, pools);
+  return pools;
+}
+
+/** A refusal counts as a connection that could not be made. */
+export function lookupOf(url: string, lookupFor: LookupFor): LookupFunction {
+  try {
+    return lookupFor(url) as LookupFunction;
+  } catch (error) {
+    throw Object.assign(connectionError(new URL(url).origin, error, true), { remote: true });
+  }
+}
+
+export function nodeHttpClient(tls: TlsOptions | undefined, lookupFor?: LookupFor): HttpClient {
+  const [plainAgent, secureAgent] = poolsOf(lookupFor);
   const ownAgent = tls && new https.Agent({ ...POOL, ...tls });
   return ({ method, url, headers, body, signal }) =>
     new Promise((resolve, reject) => {
@@ -27,6 +50,7 @@ export function nodeHttpClient(tls: TlsOptions | undefined): HttpClient {
         headers,
         agent,
         signal,
+        lookup: lookupFor && lookupOf(origin, lookupFor),
       });
       let connected = request.reusedSocket;
       if (!connected) {

@@ -11,6 +11,7 @@ import {
 import { type JsonRpcDialect, jsonRpcHandler } from "@a2a-es/jsonrpc";
 import { errorResponse, methodNotAllowed, type RestDialect, restHandler } from "@a2a-es/rest";
 import type { Hosting } from "../card.js";
+import type { ServerOptions } from "../options.js";
 import type { Site } from "../site.js";
 import type { Tenants } from "../tenants.js";
 import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
@@ -25,6 +26,7 @@ export interface RouterSetup {
   hosting: Hosting;
   tenants: Tenants;
   cors: CorsOptions | undefined;
+  routes: ServerOptions["routes"];
   siteFor(tenant: string | undefined): Site | undefined | Promise<Site | undefined>;
   /** Why the server should be sent no calls now, if it should not. */
   unreadiness(): Promise<string | undefined>;
@@ -41,6 +43,7 @@ export function httpRouter({
   hosting,
   tenants,
   cors,
+  routes,
   siteFor,
   unreadiness,
 }: RouterSetup): HttpRouter {
@@ -56,6 +59,8 @@ export function httpRouter({
   }
 
   function route(request: HttpRequest): Promise<HttpResponse> | undefined {
+    const own = routes?.(request);
+    if (own) return own;
     const path = relativePath(request);
     if (path === "/healthz") return healthResponse(request);
     if (path === "/readyz") return healthResponse(request, unreadiness);
@@ -82,10 +87,24 @@ export function httpRouter({
   async function serveCard(request: HttpRequest, tenant: string | undefined): Promise<HttpResponse> {
     try {
       const site = await siteFor(tenant);
-      return site ? await cardResponse(request, site.card, hosting.sign) : notFound(request);
+      if (!site || (site.visibleTo && !(await maySee(site, request, tenant)))) return notFound(request);
+      const response = await cardResponse(request, site.card, hosting.sign);
+      if (site.visibleTo) response.headers["cache-control"] = "private, no-cache";
+      return response;
     } catch (error) {
       return errorResponse(request, publicError(endpoint, error));
     }
+  }
+
+  /** A caller that cannot be admitted gets no challenge, which would show that there is a card. */
+  async function maySee({ visibleTo }: Site, request: HttpRequest, tenant: string | undefined): Promise<boolean> {
+    const call = new IncomingCall(request, prefix + relativePath(request));
+    try {
+      await endpoint.admit(call);
+    } catch (error) {
+      if (!(error instanceof A2AError) || error.code !== "UNAUTHENTICATED") throw error;
+    }
+    return (call.principal?.tenant ?? tenant) === tenant && visibleTo?.(call.principal) !== false;
   }
 
   return {

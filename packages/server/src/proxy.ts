@@ -1,0 +1,9 @@
+// The server's own rules, for a service that stands in for other agents and must answer as this server would.
+export { alternativesOf, authenticate, unauthenticated } from "./auth/scheme.js";
+export { sendOf } from "./card-checks.js";
+export { CONSOLE_LOGGER } from "./observing.js";
+export { earliestAt } from "./runtime/clock.js";
+export { readPageToken, writePageToken } from "./runtime/page-token.js";
+export { checkWebhook } from "./runtime/webhook-configs.js";
+export { countWhile } from "./store/binary-search.js";
+export { RESERVED_TENANTS } from "./tenants.js";
