@@ -3,7 +3,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { textOf } from "@a2a-es/client";
 import { A2AError, artifact, authRequired, data, inputRequired, memoryStore, progress } from "@a2a-es/server";
 import { describe, expect, test, vi } from "vitest";
-import { collect, gate, outline, start, TRANSPORTS } from "./harness.js";
+import { collect, gate, outline, start, TRANSPORTS, userMessage } from "./harness.js";
 
 const open = async (handler, options?) => {
   const server = await start(handler, options);
@@ -47,6 +47,17 @@ describe("outputs", () => {
       expect(server.logs).toMatchObject([{ error: { name: "ReadError" } }]);
     },
   );
+
+  test("a turn has its whole request, and an output cannot choose its ids or its time", async () => {
+    const { remote } = await open(async function* ({ request }) {
+      const status = { state: "TASK_STATE_COMPLETED", timestamp: "2000-01-01T00:00:00Z" };
+      yield { artifactUpdate: { taskId: "other", artifact: { parts: [data(request.configuration)] } } };
+      yield { statusUpdate: { taskId: "other", status } };
+    });
+    const [{ task }, , { artifactUpdate }, { statusUpdate }] = await collect(remote.stream("go", { historyLength: 7 }));
+    expect(artifactUpdate).toMatchObject({ taskId: task.id, artifact: { parts: [{ data: { historyLength: 7 } }] } });
+    expect(statusUpdate).toMatchObject({ taskId: task.id, status: { timestamp: expect.not.stringMatching(/^2000/) } });
+  });
 
   test("a handler that returns nothing is an invalid response", async () => {
     const { remote } = await open(async () => {});
@@ -93,6 +104,55 @@ describe("failures", () => {
     await expect
       .poll(async () => (await remote.getTask({ id: error.metadata.taskId })).status.state, { timeout: 10_000 })
       .toBe("TASK_STATE_FAILED");
+  });
+});
+
+describe("an outage of the store", () => {
+  const outage = new A2AError("UNAVAILABLE", "The store is away");
+
+  test.each(["before", "after", "long after"])(
+    "a write that fails and lands %s its retry is stored once",
+    async (when) => {
+      const store = memoryStore();
+      const append = store.append.bind(store);
+      const late = [];
+      let calls = 0;
+      vi.spyOn(store, "append").mockImplementation(async (id, change) => {
+        if (++calls % 2 === 0) {
+          if (when === "after") await late.pop()?.();
+          return append(id, change);
+        }
+        const copy = structuredClone(change);
+        if (when === "before") await append(id, copy);
+        else late.push(() => append(id, copy));
+        if (when === "long after" && late.length > 1) await late.shift()();
+        throw outage;
+      });
+      const { remote } = await open(undefined, { store });
+      expect(outline(await collect(remote.stream("chunks 4 5"))).join("")).toBe("taskWORKING0 1 2 3 COMPLETED");
+    },
+  );
+
+  test("an agent that is waiting for a message sits it out", async () => {
+    const store = memoryStore();
+    vi.spyOn(store, "read").mockRejectedValueOnce(outage).mockRejectedValueOnce(outage);
+    async function* listen({ receive }) {
+      yield inputRequired("Well?");
+      yield textOf(await receive());
+    }
+    const { remote } = await open(listen, { store });
+    expect(textOf(await remote.send("heard", { taskId: (await remote.send("go")).task.id }))).toBe("heard");
+  });
+
+  test("its sender is told, and the task carries on when the store is back", async () => {
+    const store = memoryStore();
+    const append = vi.spyOn(store, "append").mockRejectedValue(outage);
+    const { remote } = await open(undefined, { store });
+    const error = await remote.send("chunks 3").catch((thrown) => thrown);
+    expect(error.code).toBe("UNAVAILABLE");
+    append.mockRestore();
+    const text = async () => textOf(await remote.getTask({ id: error.metadata.taskId }));
+    await expect.poll(text, { timeout: 10_000 }).toBe("0 1 2 ");
   });
 });
 
@@ -184,6 +244,19 @@ describe("further messages", () => {
     expect(outline(events)).toEqual(["task", "WORKING", "AUTH_REQUIRED", "WORKING", "done", "COMPLETED"]);
   });
 
+  test("a streamed answer is not ended by late news of the pause that it answers", async () => {
+    const store = memoryStore();
+    const { remote } = await open(undefined, { store });
+    const taskId = (await remote.send("ask")).task.id;
+    const [head, watch] = [await store.head(taskId), store.watch.bind(store)];
+    store.watch = (id, listener) => {
+      listener({ head, events: [] });
+      return watch(id, listener);
+    };
+    const events = await collect(remote.sendStreamingMessage({ message: userMessage("answer", { taskId }) }));
+    expect(outline(events)).toEqual(["task", "answer", "COMPLETED"]);
+  });
+
   test("a subscription to a paused task stays open until the task ends", async () => {
     const { remote } = await open(undefined);
     const taskId = (await remote.send("ask")).task.id;
@@ -227,6 +300,9 @@ describe.each(TRANSPORTS)("readers over %s", (transport) => {
       break;
     }
     await expect.poll(() => watching, { timeout: 10_000 }).toBe(0);
+    await expect(remote.send("chunks 100000 5", { timeoutMs: 300 })).rejects.toThrow();
+    // What is left is the run's own watch for a cancel.
+    await expect.poll(() => watching, { timeout: 10_000 }).toBe(1);
   });
 });
 

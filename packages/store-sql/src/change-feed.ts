@@ -21,6 +21,8 @@ export class ChangeFeed {
 
   watch(id: string, listener: (change?: Slice) => void): () => void {
     const unwatch = this.#watchers.add(id, listener);
+    // The newcomer has been told nothing, so the next poll must speak even if the others know it all.
+    this.#told.delete(id);
     return () => {
       unwatch();
       if (!this.#watchers.has(id)) this.#told.delete(id);

@@ -4,7 +4,7 @@ import { GroupCommit } from "./group-commit.js";
 import { groupAdmitter, groupStatement } from "./postgres-group.js";
 import { News } from "./postgres-news.js";
 import { MIGRATIONS, type Migration, upgradeFrom } from "./schema.js";
-import { SqlStore, type SqlStoreOptions } from "./sql-store.js";
+import { checkOptions, SqlStore, type SqlStoreOptions } from "./sql-store.js";
 import type { HeadRow, LogWrite } from "./task-rows.js";
 
 export interface PostgresOptions extends SqlStoreOptions {
@@ -35,6 +35,7 @@ const OUT_OF_ORDER = /^(08|28|3D|40|53|55P03|57|58|25006)/;
  * ```
  */
 export async function postgresStore(url: string, options: PostgresOptions = {}): Promise<SqlStore> {
+  checkOptions(options);
   return new SqlStore(await openPostgres(url, options), options);
 }
 

@@ -37,6 +37,14 @@ export interface SqlStoreOptions {
 
 const POLLS_PER_SWEEP = 10;
 
+export function checkOptions({ retentionMs, leaseMs, pollMs, timeoutMs }: SqlStoreOptions): void {
+  for (const [name, value] of Object.entries({ retentionMs, leaseMs, pollMs, timeoutMs })) {
+    const least = name === "retentionMs" ? 0 : 1;
+    if (value === undefined || (Number.isInteger(value) && value >= least)) continue;
+    throw new TypeError(`${name} must be a whole number from ${least} up, not ${value}`);
+  }
+}
+
 /** The event log on an SQL database. Close it after the servers that use it. */
 export class SqlStore implements TaskStore {
   readonly webhooks: SqlWebhooks;

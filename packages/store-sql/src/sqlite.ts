@@ -5,7 +5,7 @@ import type Libsql from "libsql";
 import { type Database, type Dialect, outage, type Parameter } from "./database.js";
 import { GroupCommit } from "./group-commit.js";
 import { MIGRATIONS, type Migration, nextChange, upgradeFrom } from "./schema.js";
-import { SqlStore, type SqlStoreOptions } from "./sql-store.js";
+import { checkOptions, SqlStore, type SqlStoreOptions } from "./sql-store.js";
 import { ADVANCE, CREATE, type HeadRow, type HeadStatement, type LogWrite } from "./task-rows.js";
 
 const DIALECT: Dialect = {
@@ -30,6 +30,7 @@ const OUT_OF_ORDER = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM)/;
  * ```
  */
 export async function sqliteStore(file: string, options: SqlStoreOptions = {}): Promise<SqlStore> {
+  checkOptions(options);
   return new SqlStore(await openSqlite(file, options), options);
 }
 
@@ -71,6 +72,7 @@ class Sqlite implements Database {
   readonly #writes = new GroupCommit<() => unknown, unknown>({
     commit: (jobs) => this.#whenFree(() => this.#transaction(() => jobs.map((job) => job()))),
   });
+  #inUse = false;
   #closed = false;
 
   constructor(
@@ -89,6 +91,7 @@ class Sqlite implements Database {
     await this.#whenFree(() => this.connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
     // Asked again under the lock, as another process may be doing the same.
     if (needed) await this.#writes.add(() => this.connection.exec(upgrade()));
+    this.#inUse = true;
   }
 
   read<Row>(sql: string, parameters?: Parameter[]): Promise<Row[]> {
@@ -116,6 +119,8 @@ class Sqlite implements Database {
     if (this.#closed) return;
     this.#closed = true;
     this.#statements.clear();
+    // The driver really closes only once its statements are collected. This leaves the file whole without its -wal.
+    if (this.#inUse) this.connection.exec("PRAGMA wal_checkpoint(TRUNCATE)");
     this.connection.close();
   }
 

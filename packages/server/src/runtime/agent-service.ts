@@ -1,5 +1,5 @@
 import type * as a2a from "@a2a-es/core";
-import { A2AError, type A2AService, type CallContext, invalidParams, type TaskView } from "@a2a-es/core";
+import { A2AError, type A2AService, type CallContext, invalidParams, isTerminal, type TaskView } from "@a2a-es/core";
 import type { Agent } from "../agent.js";
 import { earliestAt } from "./clock.js";
 import { statusChange } from "./events.js";
@@ -31,7 +31,8 @@ export class AgentService implements Partial<A2AService> {
     const view = viewOf(request.configuration, "configuration.");
     const started = await this.#start(request, context);
     if ("parts" in started) return { message: started };
-    return { task: await outcomeOf(this.#runtime, started, view, request.configuration?.returnImmediately) };
+    const immediately = request.configuration?.returnImmediately;
+    return { task: await outcomeOf(this.#runtime, started, { view, immediately, context }) };
   }
 
   sendStreamingMessage(request: a2a.SendMessageRequest, context: CallContext = {}): AsyncIterable<a2a.StreamResponse> {
@@ -92,7 +93,9 @@ export class AgentService implements Partial<A2AService> {
     if (!taskId) throw invalidParams("taskId", "is required: expected a non-empty string");
     const head = await this.#runtime.head(taskId, context);
     await checkWebhook(this.#runtime, config, "");
-    return addWebhook(this.#runtime, { ...config, taskId }, head.length, context);
+    // A task can end before its caller has had time to register, which should still hear that it has.
+    const delivered = isTerminal(head.state) ? head.length - 1 : head.length;
+    return addWebhook(this.#runtime, { ...config, taskId }, delivered, context);
   }
 
   async getTaskPushNotificationConfig(

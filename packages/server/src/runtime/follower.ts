@@ -30,7 +30,7 @@ export class Follower {
   /** Pass `behind: false` only when nothing can have been logged since event `after`. */
   constructor(
     private readonly store: TaskStore,
-    private readonly id: string,
+    readonly id: string,
     { after, behind = true }: { after: number; behind?: boolean },
   ) {
     this.#known = after;
@@ -85,7 +85,10 @@ export class Follower {
   async #read(): Promise<Slice> {
     this.#behind = false;
     this.#reading = true;
-    const slice = await this.store.read(this.id, this.#known, BATCH);
+    const slice = await this.store.read(this.id, this.#known, BATCH).catch((error) => {
+      this.#behind = true;
+      throw error;
+    });
     this.#reading = false;
     if (!slice) throw taskNotFound(this.id);
     this.#known += slice.events.length;

@@ -13,6 +13,8 @@ export interface KeeperSetup {
   logger: Logger;
   /** Deals with a task whose writer is gone. */
   recover(orphan: TaskHead): Promise<void>;
+  /** The store has been out of reach for longer than the lease. */
+  onCutOff(): void;
 }
 
 /** Keeps this instance's lease, and looks for the tasks that other instances have left behind. */
@@ -57,12 +59,13 @@ export class LeaseKeeper {
   }
 
   async #beat(): Promise<void> {
-    const { logger } = this.setup;
+    const { logger, leases, onCutOff } = this.setup;
     try {
       await this.#renew();
     } catch (error) {
       if (this.#reachable) logger.error("The store is out of reach", { error });
       this.#reachable = false;
+      if (performance.now() - (this.#renewedAt ?? 0) > leases.durationMs) onCutOff();
       return;
     }
     if (!this.#reachable) logger.info("The store is back");

@@ -1,4 +1,4 @@
-import { A2AError, type Content, isInterrupted, type Message, type TaskState } from "@a2a-es/core";
+import { A2AError, type Content, isInterrupted, type Message, type TaskState, type TaskStatus } from "@a2a-es/core";
 import type { Agent, Outputs } from "../agent.js";
 import { complete, type Output } from "../outputs.js";
 import type { Slice, TaskHead } from "../store/task-store.js";
@@ -7,7 +7,7 @@ import { sleep } from "./clock.js";
 import { type Change, failure, statusChange } from "./events.js";
 import { Follower } from "./follower.js";
 import { LogWriter } from "./log-writer.js";
-import { backoffMs } from "./outage.js";
+import { backoffMs, isOutage } from "./outage.js";
 import { OutputReader } from "./output-reader.js";
 import type { Runtime, TurnObserver } from "./runtime.js";
 import type { AgentTurn } from "./turn.js";
@@ -38,7 +38,7 @@ export class Run {
   readonly #unwatch: () => void;
   #state: TaskState;
   /** The last pause, to restore if the agent stops waiting just as a message resumes the task. */
-  #pause: Output | undefined;
+  #pause: TaskStatus | undefined;
   #inbox: { follower: Follower; message: Promise<Message> } | undefined;
   #onEnd: ReturnType<TurnObserver> = undefined;
   #finishing = false;
@@ -137,7 +137,7 @@ export class Run {
   #emit(output: Output): Promise<void> | undefined {
     if (this.#finishing) return undefined;
     const change = this.#outputs.read(output);
-    if (isInterrupted(change.set.state)) this.#pause = output;
+    if (isInterrupted(change.set.state)) this.#pause = change.events[0]?.statusUpdate?.status;
     // An agent that produces something is no longer waiting.
     if (!change.set.state && isInterrupted(this.#state))
       this.#write(statusChange(this.setup.head, "TASK_STATE_WORKING"));
@@ -154,7 +154,9 @@ export class Run {
     if (this.#finishing) return;
     if (!isInterrupted(this.#state)) this.#write(statusChange(this.setup.head, "TASK_STATE_COMPLETED"));
     else {
-      if (this.#inbox && this.#pause) this.#emit(this.#pause);
+      // It repeats the very message, which a history that ends with it does not take twice.
+      if (this.#inbox && this.#pause)
+        this.#write(statusChange(this.setup.head, this.#pause.state, this.#pause.message));
       this.#write({ events: [], set: { writer: null, listening: false } });
     }
   }
@@ -171,7 +173,7 @@ export class Run {
   async #nextMessage(follower: Follower): Promise<Message> {
     try {
       for (;;) {
-        const { events, head } = await follower.next();
+        const { events, head } = await this.#nextSlice(follower);
         const message = events.find((event) => event.message)?.message;
         if (!message) continue;
         this.#writer.length = Math.max(this.#writer.length, head.length);
@@ -181,6 +183,18 @@ export class Run {
     } finally {
       follower.end();
       this.#inbox = undefined;
+    }
+  }
+
+  /** An agent that is waiting for a message sits out an outage. */
+  async #nextSlice(follower: Follower): Promise<Slice> {
+    for (let failures = 1; ; failures++) {
+      try {
+        return await follower.next();
+      } catch (error) {
+        if (!isOutage(error) || this.#finishing) throw error;
+        await sleep(backoffMs(failures));
+      }
     }
   }
 
@@ -246,7 +260,7 @@ export class Run {
     try {
       return call();
     } catch (error) {
-      this.runtime.logger.error("onTurn failed", { taskId: this.setup.head.id, error });
+      this.runtime.logger.error("An observer of turns failed", { taskId: this.setup.head.id, error });
       return undefined;
     }
   }

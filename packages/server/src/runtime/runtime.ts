@@ -76,7 +76,14 @@ export class Runtime {
     this.#admission = new Admission(options.taskLimits);
     this.#dispatcher = push && new Dispatcher(store, logger, push);
     this.#keeper =
-      leases && new LeaseKeeper({ leases, instance: this.#id, logger, recover: (orphan) => recover(this, orphan) });
+      leases &&
+      new LeaseKeeper({
+        leases,
+        instance: this.#id,
+        logger,
+        recover: (orphan) => recover(this, orphan),
+        onCutOff: () => this.#dismissReaders(),
+      });
   }
 
   /** A task's head. Someone else's task is a missing one (section 13.1). */
@@ -181,5 +188,13 @@ export class Runtime {
     for (const run of this.#runs) run.handOver();
     for (const follower of this.#followers) follower.end(shuttingDown());
     await Promise.all([this.#keeper && within(STORE_PATIENCE_MS, this.#keeper.resign()), this.#dispatcher?.close()]);
+  }
+
+  /** Tasks may be moving on unseen from here, so their readers are better off trying another instance. */
+  #dismissReaders(): void {
+    for (const follower of this.#followers) {
+      const options = { retryAfterMs: 1000, metadata: { taskId: follower.id } };
+      follower.end(new A2AError("UNAVAILABLE", "The task store is unavailable", options));
+    }
   }
 }

@@ -183,16 +183,19 @@ async function deliverMessage(send: Send, { head, task }: Snapshot): Promise<Sta
   const ticket = head.listening ? undefined : runtime.admit(scopeOf(context));
   const follower = runtime.follow(head.id, { after: head.length, behind: false });
   let claimed: TaskHead | undefined;
+  let inDoubt = false;
   try {
     if (ticket) await runtime.prepare(ticket, agent, turn);
     await addSentWebhook(send, head.id, head.length);
     const opening = openingStatus(head, ticket);
     const events: StreamResponse[] = [{ message: turn.message }, ...opening.events];
+    inDoubt = true;
     claimed = await runtime.store.append(head.id, {
       events,
       expect: { writer: head.writer, listening: head.listening, length: head.length },
       set: { ...opening.set, writer: ticket?.writer ?? head.writer, listening: false },
     });
+    inDoubt = false;
     if (!claimed) return undefined;
     if (ticket) {
       turn.task = folderOf(task, events).snapshot();
@@ -201,7 +204,7 @@ async function deliverMessage(send: Send, { head, task }: Snapshot): Promise<Sta
     return { folder: folderOf(task), position: head.length, follower, opening: claimed.length };
   } finally {
     if (!claimed) runtime.release(follower);
-    if (!claimed && ticket) runtime.dismiss(ticket);
+    if (!claimed && ticket) runtime.dismiss(ticket, inDoubt);
   }
 }
 

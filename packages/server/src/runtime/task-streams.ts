@@ -9,21 +9,26 @@ import {
   type TaskState,
   type TaskView,
 } from "@a2a-es/core";
+import type { Follower } from "./follower.js";
 import type { Runtime } from "./runtime.js";
 import { folderOf, type StartedTask } from "./start-turn.js";
+
+/** A signal costs more than a short task does, so a blocking send asks for its caller's only after this many reads. */
+const READS_UNWATCHED = 8;
 
 /** The task once it has ended or paused; or, if `immediately`, as soon as it is stored. */
 export async function outcomeOf(
   runtime: Runtime,
   started: StartedTask,
-  view: TaskView,
-  immediately = false,
+  { view, immediately, context }: { view: TaskView; immediately: boolean | undefined; context: CallContext },
 ): Promise<Task> {
   const { folder, follower, opening, rejoined } = started;
   let { position } = started;
+  let unwatch: (() => void) | undefined;
   try {
     if (rejoined && (immediately || isSettled(rejoined.state))) return folder.snapshot(view) as Task;
-    for (;;) {
+    for (let reads = 0; ; reads++) {
+      if (rejoined || reads >= READS_UNWATCHED) unwatch ??= endWithCaller(follower, context);
       for (const event of (await follower.next()).events) {
         folder.add(event);
         if (++position > opening && isSettled(event.statusUpdate?.status.state)) return folder.snapshot(view) as Task;
@@ -31,8 +36,16 @@ export async function outcomeOf(
       if (immediately && position >= opening) return folder.snapshot(view) as Task;
     }
   } finally {
+    unwatch?.();
     runtime.release(follower);
   }
+}
+
+function endWithCaller(follower: Follower, { signal }: CallContext): () => void {
+  const onAbort = (): void => follower.end(signal?.reason);
+  if (signal?.aborted) onAbort();
+  signal?.addEventListener("abort", onAbort);
+  return () => signal?.removeEventListener("abort", onAbort);
 }
 
 export interface StreamSetup extends Pick<StartedTask, "follower" | "position" | "rejoined"> {
@@ -54,8 +67,8 @@ export async function* streamTask(
   const { follower, untilPause, rejoined } = setup;
   let paused = rejoined !== undefined && (rejoined.writer === null || closesStream(rejoined.state, untilPause));
   let { position, first } = setup;
-  const onAbort = (): void => follower.end(signal?.reason);
-  signal?.addEventListener("abort", onAbort);
+  const opening = first?.opening ?? 0;
+  const unwatch = endWithCaller(follower, context);
   try {
     for (let events: readonly StreamResponse[] = []; ; ) {
       let index = 0;
@@ -81,10 +94,12 @@ export async function* streamTask(
       const slice = await follower.next();
       events = slice.events;
       // AUTH_REQUIRED keeps the stream open for as long as the agent runs (section 7.6.1).
-      paused = untilPause && slice.head.writer === null && position + events.length === slice.head.length;
+      // A head from before the opening is the pause that this message answers.
+      const { writer, length } = slice.head;
+      paused = untilPause && writer === null && length >= opening && position + events.length === length;
     }
   } finally {
-    signal?.removeEventListener("abort", onAbort);
+    unwatch();
     runtime.release(follower);
   }
 }
