@@ -3,9 +3,10 @@ import { cpus } from "node:os";
 import { clientRows } from "./client-rows.js";
 import type { Result, Row } from "./row.js";
 import { serverRows } from "./server-rows.js";
+import { storeRows } from "./store-rows.js";
 
 const patterns = process.argv.slice(2).map((text) => new RegExp(text, "i"));
-const rows = [...serverRows, ...clientRows].filter(
+const rows = [...serverRows, ...clientRows, ...storeRows].filter(
   ({ name }) => patterns.length === 0 || patterns.some((each) => each.test(name)),
 );
 

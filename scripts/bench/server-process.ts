@@ -4,11 +4,17 @@ import type { ServerSpec, Usage } from "./server.js";
 const spec: ServerSpec = JSON.parse(process.argv[2] ?? "");
 
 async function listen(): Promise<string> {
-  if (spec.side === "peer") return (await (await import("../peers/sdk-server.js")).serveSdk()).url;
+  const { side, database, principal } = spec;
+  if (side === "peer") {
+    const store = database ? await (await import("../peers/sdk-sql-store.js")).sdkSqlStore(database) : undefined;
+    return (await (await import("../peers/sdk-server.js")).serveSdk(store)).url;
+  }
   const { referenceAgent } = await import("@a2a-es/conformance/reference-agent");
   const { serve } = await import("@a2a-es/node");
-  const { memoryStore } = await import("@a2a-es/server");
-  return (await serve(referenceAgent, { store: memoryStore() })).url;
+  const { bearer, memoryStore } = await import("@a2a-es/server");
+  const store = database ? await (await import("./databases.js")).openDatabase(database) : memoryStore();
+  const auth = principal ? [bearer({ [principal]: principal })] : [];
+  return (await serve(referenceAgent, { store, auth })).url;
 }
 
 process.on("message", (request: "cpu" | "memory") => {

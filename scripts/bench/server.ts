@@ -3,6 +3,10 @@ import { once } from "node:events";
 
 export interface ServerSpec {
   side: "ours" | "peer";
+  /** An SQLite file or a postgres:// URL. Default: memory. */
+  database?: string;
+  /** Turns authentication on, for this one caller, whose token is its name. */
+  principal?: string;
 }
 
 export interface Usage {
