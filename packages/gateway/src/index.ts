@@ -1,1 +1,11 @@
-export {};
+export { type RunningGateway, serveGateway } from "./gateway.js";
+export type {
+  AgentOptions,
+  GatewayOptions,
+  HealthOptions,
+  RegistryOptions,
+  RouterOptions,
+  Selector,
+} from "./options.js";
+export * from "./orchestration/index.js";
+export * from "./registry/index.js";

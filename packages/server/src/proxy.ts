@@ -2,8 +2,10 @@
 export { alternativesOf, authenticate, unauthenticated } from "./auth/scheme.js";
 export { sendOf } from "./card-checks.js";
 export { CONSOLE_LOGGER } from "./observing.js";
+export { headersOf } from "./push/notifications.js";
 export { earliestAt } from "./runtime/clock.js";
 export { readPageToken, writePageToken } from "./runtime/page-token.js";
+export { sortedJson } from "./runtime/sorted-json.js";
 export { checkWebhook } from "./runtime/webhook-configs.js";
 export { countWhile } from "./store/binary-search.js";
 export { RESERVED_TENANTS } from "./tenants.js";

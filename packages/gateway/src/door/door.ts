@@ -1,0 +1,113 @@
+// The service behind /agents/NAME: one agent's front door, or a router. They differ only in who takes new work.
+import type { Client } from "@a2a-es/client";
+import {
+  A2AError,
+  type A2AService,
+  type CallContext,
+  invalidParams,
+  type ListTaskPushNotificationConfigsResponse,
+  type ListTasksRequest,
+  type OperationName,
+  type SendMessageRequest,
+  type StreamResponse,
+  type TaskPushNotificationConfig,
+} from "@a2a-es/core";
+import { begun, callService, serviceOf } from "@a2a-es/core/binding";
+import { sendOf } from "@a2a-es/server/proxy";
+import { type Backstage, forward, forwardForTask, holderOf, ownTask, type Visit } from "./backstage.js";
+import { type Stub, scopeAt } from "./ledger.js";
+import { listTasks } from "./listing.js";
+import { type Chooser, deliver, type Thread, takeIn } from "./sending.js";
+
+type Events = AsyncIterable<StreamResponse>;
+
+export function door(name: string, choose: Chooser, backstage: Backstage): A2AService {
+  const { catalogue, ledger, upstreams, relay } = backstage;
+  const visitOf = (context: CallContext): Visit => {
+    return { catalogue, ledger, upstreams, relay, scope: scopeAt(name, context.principal), context };
+  };
+
+  return serviceOf({
+    async unary(method, request, context) {
+      const visit = visitOf(context);
+      const send = sendOf(method, request);
+      if (!send)
+        return method === "listTasks"
+          ? listTasks(visit, request as ListTasksRequest)
+          : aboutTask(visit, method, request);
+      const [response, thread] = await deliver(visit, send, choose, (client, each, options) =>
+        client.sendMessage(each, options),
+      );
+      await takeIn(visit, thread, response);
+      return response;
+    },
+    async *stream(method, request, context) {
+      const visit = visitOf(context);
+      const send = sendOf(method, request);
+      const [events, thread] = await (send
+        ? deliver(visit, send, choose, startStream)
+        : follow(visit, method, request));
+      try {
+        for await (const event of events) {
+          const recording = takeIn(visit, thread, event);
+          if (recording) await recording;
+          yield event;
+        }
+      } catch (error) {
+        throw upstreams.publicError(thread.entry, error);
+      }
+    },
+  });
+}
+
+/** A router streams whatever its agents do: the answer of one that cannot is the only event. */
+async function startStream(
+  client: Client,
+  request: SendMessageRequest,
+  options: CallContext,
+): Promise<Events | StreamResponse[]> {
+  if (!client.card.capabilities.streaming) return [await client.sendMessage(request, options)];
+  return (await begun(client.sendStreamingMessage(request, options))) as Events;
+}
+
+/** An operation that names no task is refused: one that a later schema adds must not slip past the ledger. */
+function taskNamedIn(visit: Visit, method: OperationName, request: unknown): Promise<Stub> {
+  const { id, taskId } = request as { id?: string; taskId?: string };
+  const named = isAboutWebhooks(method) ? taskId : (taskId ?? id);
+  if (named) return ownTask(visit, named);
+  throw isAboutWebhooks(method)
+    ? invalidParams("taskId", "is required: expected a non-empty string")
+    : new A2AError("UNSUPPORTED_OPERATION", `A gateway does not pass on ${method}`);
+}
+
+function isAboutWebhooks(method: OperationName): boolean {
+  return method.includes("PushNotification");
+}
+
+async function follow(visit: Visit, method: OperationName, request: unknown): Promise<[Events, Thread]> {
+  const { upstreams, context } = visit;
+  const stub = await taskNamedIn(visit, method, request);
+  const entry = holderOf(visit, stub.route);
+  const events = callService(await upstreams.clientOf(entry), method, request, upstreams.optionsFor(entry, context));
+  return [events as Events, { entry, route: stub.route, contextId: stub.task.contextId, stub }];
+}
+
+async function aboutTask(visit: Visit, method: OperationName, request: unknown): Promise<unknown> {
+  const stub = await taskNamedIn(visit, method, request);
+  const { relay } = visit;
+  if (!relay || !isAboutWebhooks(method)) return forwardForTask(visit, stub, method, request);
+
+  const thread = { route: stub.route, contextId: stub.task.contextId };
+  const given = request as TaskPushNotificationConfig;
+  const hook = "url" in given ? await relay.open(visit, thread, given) : undefined;
+  type Answer = TaskPushNotificationConfig | ListTaskPushNotificationConfigsResponse;
+  const answer = await forward<Answer>(visit, stub.route, method, hook?.config ?? request, hook?.secret);
+  if ("url" in answer) {
+    const own = await relay.restore(visit, answer);
+    if (!own) throw new A2AError("TASK_NOT_FOUND", "The task has no such push notification config");
+    return own;
+  }
+  if (!answer.configs) return answer;
+  const configs = await Promise.all(answer.configs.map((config) => relay.restore(visit, config)));
+  return { ...answer, configs: configs.filter(Boolean) };
+}

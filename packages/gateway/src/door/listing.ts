@@ -1,0 +1,85 @@
+// ListTasks from the ledger. The agent's own list has every caller's tasks, and an agent that speaks 0.3 has none.
+import {
+  A2AError,
+  invalidParams,
+  type ListTasksRequest,
+  type ListTasksResponse,
+  type Task,
+  type TaskState,
+} from "@a2a-es/core";
+import { earliestAt, readPageToken, writePageToken } from "@a2a-es/server/proxy";
+import { concurrently } from "../concurrently.js";
+import { restoreContext } from "./aliases.js";
+import { forward, forwardForTask, type Visit } from "./backstage.js";
+import { type Stub, timeOf } from "./ledger.js";
+
+const MAX_PAGE_SIZE = 100;
+const UNFINISHED: TaskState[] = [
+  "TASK_STATE_SUBMITTED",
+  "TASK_STATE_WORKING",
+  "TASK_STATE_INPUT_REQUIRED",
+  "TASK_STATE_AUTH_REQUIRED",
+];
+
+export async function listTasks(visit: Visit, request: ListTasksRequest): Promise<ListTasksResponse> {
+  const { contextId, status: state, statusTimestampAfter, historyLength, pageToken, pageSize = 50 } = request;
+  if (pageSize < 1 || pageSize > MAX_PAGE_SIZE)
+    throw invalidParams("pageSize", `expected a number from 1 to ${MAX_PAGE_SIZE}`);
+  if ((historyLength ?? 0) < 0) throw invalidParams("historyLength", "expected zero or more");
+  const after = pageToken ? readPageToken(pageToken) : undefined;
+  // Anonymous callers cannot be told apart, so each sees only the contexts whose ids it knows.
+  if (!visit.context.principal && !contextId) return { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
+  if (!after) await catchUp(visit, contextId);
+
+  const since = statusTimestampAfter ? earliestAt(statusTimestampAfter) : undefined;
+  const page = await visit.ledger.list({ ...visit.scope, contextId, state, since, after, limit: pageSize });
+  const fetched = await concurrently(page.stubs, async (stub) => {
+    const task = await latestOf(visit, stub, historyLength);
+    if (task && !request.includeArtifacts) delete task.artifacts;
+    return task && (!state || task.status.state === state) ? [task] : [];
+  });
+  const tasks = fetched.flat();
+  if (tasks.every(({ status }) => status.timestamp)) tasks.sort((a, b) => timeOf(b) - timeOf(a));
+  const nextPageToken = page.more && page.last ? writePageToken(page.last) : "";
+  return { tasks, nextPageToken, pageSize, totalSize: page.total - (fetched.length - tasks.length) };
+}
+
+/** Tasks change while nobody is watching, so the latest of those that had not ended are asked for again. */
+async function catchUp(visit: Visit, contextId: string | undefined): Promise<void> {
+  const { ledger, scope } = visit;
+  if (contextId) await adoptUnseen(visit, contextId);
+  const pages = UNFINISHED.map((state) => ledger.list({ ...scope, contextId, state, limit: MAX_PAGE_SIZE }));
+  const stubs = (await Promise.all(pages)).flatMap((page) => page.stubs);
+  await concurrently(stubs, (stub) => latestOf(visit, stub, 0));
+}
+
+/** The task of a blocking send is unknown until the answer. But all that is in an aliased context is the caller's. */
+async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
+  const { ledger, scope } = visit;
+  const route = await ledger.routeOf(scope, contextId);
+  const alias = route?.alias;
+  if (!route || !alias) return;
+  const request = { contextId: alias, pageSize: MAX_PAGE_SIZE, historyLength: 0 };
+  const page = await forward<ListTasksResponse>(visit, route, "listTasks", request).catch(unlessAgents);
+  await concurrently(page?.tasks.filter((task) => task.contextId === alias) ?? [], (task) => {
+    restoreContext({ task }, { contextId, alias });
+    return ledger.add(scope, task, route);
+  });
+}
+
+/** One agent that is down must not take a router's whole list with it: its tasks are as last seen, and say so. */
+async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
+  try {
+    return await forwardForTask(visit, stub, "getTask", { id: stub.task.id, historyLength });
+  } catch (error) {
+    if (!(error instanceof A2AError)) throw error;
+    if (error.code === "UNAVAILABLE") return { ...stub.task, metadata: { stale: true } };
+    if (error.code !== "TASK_NOT_FOUND") throw error;
+    await visit.ledger.forget(visit.scope, stub.task.id);
+    return undefined;
+  }
+}
+
+function unlessAgents(error: unknown): undefined {
+  if (!(error instanceof A2AError)) throw error;
+}
