@@ -16,10 +16,11 @@ export function listOf(value: unknown): Fields[] {
   return Array.isArray(value) ? value.map(fieldsOf) : [];
 }
 
-/** Undefined when the text is not JSON. */
+/** Undefined when the text is not JSON, or is nested too deep to be walked or shown. */
 export function parseJson(text: string): unknown {
   try {
-    return JSON.parse(text);
+    // A reviver makes the parser recurse, so it overflows here rather than in whatever reads the value later.
+    return JSON.parse(text, (_, value) => value);
   } catch {
     return undefined;
   }

@@ -12,3 +12,10 @@ export async function runAgainst(fault, options) {
 export const withStatus = (report, status) => report.results.filter((result) => result.status === status);
 
 export const checksWith = (report, status) => [...new Set(withStatus(report, status).map(({ check }) => check))];
+
+/** What failed or went untested. On a busy machine, a task of one second can end before a subscriber reaches it. */
+export const shortfallsOf = (report) =>
+  report.results.filter(
+    ({ status, reason }) =>
+      status === "fail" || (status === "could-not-test" && !reason.includes("before the suite could subscribe")),
+  );

@@ -28,6 +28,7 @@ export const OPERATION_RULES = {
   "history-zero": must("3.2.4", "A history length of zero returns no messages."),
   "history-omitted": should("3.2.4", "With a history length of zero the history field is left out."),
   "list-tasks": must("3.1.4", "Listing gives the caller's tasks that match the filters."),
+  "list-since": must("3.1.4", "The filter by time keeps a task whose status is from that very moment, or later."),
   "list-order": must("3.1.4", "Tasks are listed by the time of their status, newest first."),
   "list-cursor": must("3.1.4", "Pages follow a cursor, so a walk meets each task once."),
   "list-page-size": must("3.1.4", "A page holds no more tasks than were asked for, and 50 at most by default."),

@@ -19,7 +19,7 @@ export const SECURITY_RULES = {
     "An authorization error names what is missing.",
     "Permissions are each agent's own.",
   ),
-  scoping: must("13.1", "Every operation on a task checks that the caller may reach that task."),
+  scoping: must("13.1|4.6", "Every operation on a task checks that the caller may reach that task."),
   "scoping-list": must("13.1", "A list holds only the caller's own tasks, with filters or without."),
   "scoping-silent": must("3.3.2", "An error does not reveal that another caller's task exists."),
   "scoping-alike": should("3.3.2", "A forbidden task gets the same error as a missing one."),

@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { FAULTS } from "../../test/broken/index.js";
 import { REQUIRES_EXTENSION } from "../../test/broken/protocol-faults.js";
-import { runAgainst } from "../../test/run.js";
+import { runAgainst, shortfallsOf } from "../../test/run.js";
 import { signed } from "../../test/signing.js";
 import { CHECKS } from "./index.js";
 
@@ -46,7 +46,7 @@ test("every check passes on some correct server behind the same proxy, and none 
     await runAgainst(bare, { tiers: ["passive", "prompted"], skip: ["tenant"] }),
   ];
   const results = reports.flatMap((report) => report.results);
-  expect(results.filter(({ status }) => status === "fail" || status === "could-not-test")).toEqual([]);
+  expect(reports.flatMap(shortfallsOf)).toEqual([]);
   const passed = new Set(results.filter(({ status }) => status === "pass").map(({ check }) => check));
   expect(CHECKS.map(({ id }) => id).filter((id) => !passed.has(id))).toEqual([]);
 });

@@ -147,12 +147,23 @@ const filters = [
     },
   }),
   check("list.since", "Filtering by time gives the tasks updated at or after it", {
-    rule: "timestamps-read",
+    rule: "list-since",
     given: listed,
     async run(t, context) {
       const since = timeOf(timed(context)[1] as Task);
       const { tasks } = await list(t, context, { statusTimestampAfter: new Date(since).toISOString() });
       demandEqual(idsOf(tasks), idsOf(context.tasks.filter((task) => timeOf(task) >= since)), "the tasks listed");
+    },
+  }),
+  check("list.since-precision", "A time is read with no fraction of a second, and with nine digits of one", {
+    rule: "timestamps-read",
+    given: listed,
+    async run(t, context) {
+      const expected = { "2020-01-01T00:00:00Z": timed(context).length, "2999-01-01T00:00:00.123456789Z": 0 };
+      for (const [statusTimestampAfter, count] of Object.entries(expected)) {
+        const { tasks } = await list(t, context, { statusTimestampAfter });
+        demandEqual(tasks.length, count, `the number of tasks since ${statusTimestampAfter}`);
+      }
     },
   }),
   check("list.no-artifacts", "Listed tasks have no artifacts field by default", {

@@ -1,6 +1,6 @@
-import { existsSync } from "node:fs";
 import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
+import { findProgram } from "../../../scripts/test/programs.js";
 import { error } from "../../test/broken/kinds.js";
 import { JSON_RPC_V1, runAgainst } from "../../test/run.js";
 import { htmlReport } from "./html.js";
@@ -9,7 +9,7 @@ import { progressTo } from "./progress.js";
 import { terminalReport } from "./terminal.js";
 
 const HOSTILE = '</pre></title><img src=x onerror="document.title=1">]]>\u001b[2J\u202e\u0000\n::error::forged';
-const CHROMIUM = process.env.CHROMIUM ?? "/usr/bin/chromium";
+const CHROMIUM = findProgram("chromium", "chromium-browser", "google-chrome");
 
 let announced = "";
 const report = await runAgainst(
@@ -45,7 +45,7 @@ test("a server's text cannot steer the terminal or start a line", () => {
   for (const char of ["\u001b", "\u202e", "\u0000"]) expect(text).not.toContain(char);
 });
 
-test.skipIf(!existsSync(CHROMIUM))("in a browser, the page and the XML keep a server's text as text", async () => {
+test.skipIf(!CHROMIUM)("in a browser, the page and the XML keep a server's text as text", async () => {
   const browser = await chromium.launch({ executablePath: CHROMIUM });
   try {
     const page = await browser.newPage();

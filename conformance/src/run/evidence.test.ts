@@ -1,9 +1,10 @@
-import { exec, spawnSync } from "node:child_process";
+import { exec } from "node:child_process";
 import { mkdtemp, rm, writeFile } from "node:fs/promises";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { afterAll, expect, test } from "vitest";
+import { findProgram } from "../../../scripts/test/programs.js";
 import { check } from "../checks/check.js";
 import { demand } from "../outcomes.js";
 import { serveSubject } from "../self-test.js";
@@ -26,12 +27,10 @@ const failing = check("always.fails", "Sends a message, and fails", {
   },
 });
 
-const hasGrpcurl = !spawnSync("grpcurl", ["-version"]).error;
-
 test.for(["jsonrpc", "rest", "grpc"])(
   "a shell repeats the %s exchange from a failure's command",
   async (binding, { skip }) => {
-    skip(binding === "grpc" && !hasGrpcurl, "grpcurl is not installed");
+    skip(binding === "grpc" && !findProgram("grpcurl"), "grpcurl is not installed");
     const report = await runConformance(server.url, {
       ...options,
       checks: [failing],

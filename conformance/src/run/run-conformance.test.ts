@@ -2,7 +2,9 @@ import { agent } from "@a2a-es/server";
 import { describe, expect, test } from "vitest";
 import { around, error, ignores, never, reply, sentTask } from "../../test/broken/kinds.js";
 import { brokenServer } from "../../test/broken/proxy.js";
-import { checksWith, JSON_RPC_V1, runAgainst, withStatus } from "../../test/run.js";
+import { certificate } from "../../test/certificate.js";
+import { checksWith, JSON_RPC_V1, runAgainst, shortfallsOf, withStatus } from "../../test/run.js";
+import { listener } from "../checks/needs.js";
 import { listen } from "../listen.js";
 import { referenceAgent } from "../reference-agent/index.js";
 import { serveSubject, testReferenceAgent } from "../self-test.js";
@@ -17,7 +19,7 @@ test("the reference agent passes on three transports and two versions, with noth
   timeout: 120_000,
 }, async () => {
   const report = await testReferenceAgent();
-  expect([...withStatus(report, "fail"), ...withStatus(report, "could-not-test")]).toEqual([]);
+  expect(shortfallsOf(report)).toEqual([]);
   expect(report).toMatchObject({ exitCode: 0, notes: [], coverage: { untested: 0 } });
   expect(report.interfaces).toEqual(["jsonrpc/1.0", "rest/1.0", "grpc/1.0", "jsonrpc/0.3", "rest/0.3", "grpc/0.3"]);
 });
@@ -114,6 +116,7 @@ describe("a misbehaving server gives failed checks", () => {
     "sends HTML": [() => ({ text: "<h1>Hello</h1>" }), /<h1>/],
     "sends bytes that are not text": [() => ({ text: Buffer.of(0xff, 0xfe, 0) }), /not valid/],
     "sends JSON that is not a response": [() => ({ json: [null] }), /\[null\]/],
+    "sends JSON of endless depth": [() => ({ text: `{"result":${"[".repeat(1e6)}${"]".repeat(1e6)}}` }), /\[\[\[/],
     "drops the connection": [() => Promise.reject(new Error()), /hang up/],
   };
   test.for(Object.keys(answers))("when it %s", async (name) => {
@@ -233,9 +236,16 @@ test("the tenant that a card names is called, and one that the user names replac
   expect(reports.map(({ exitCode }) => exitCode)).toEqual([0, 0]);
 });
 
-test("an agent that is not on this machine is given no loopback webhook", async () => {
-  const { listener } = await import("../checks/needs.js");
+test("an agent that is not on this machine is given no loopback webhook", () => {
   expect(listener({ settings: {}, link: { url: "https://agent.example/" } })?.status).toBe("could-not-test");
+});
+
+test("every transport is tested over TLS, with the certificate that the user trusts", async () => {
+  const options = { only: ["tls.encrypted", "tls.modern", "get"], production: true };
+  const trusting = await runOn(referenceAgent, { ...options, tls: { ca: certificate().cert } }, { tls: certificate() });
+  expect([shortfallsOf(trusting), trusting.interfaces.length]).toEqual([[], 6]);
+  const doubting = await runOn(referenceAgent, options, { tls: certificate() });
+  expect(doubting).toMatchObject({ exitCode: 2, obstacles: [expect.stringMatching(/self.signed/)] });
 });
 
 describe("the verdict", () => {

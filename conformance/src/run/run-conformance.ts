@@ -72,6 +72,8 @@ async function testAgent(agent: Agent, checks: Check[], settings: Settings, find
   const results = new Map<Cell, Result>();
   const interfaces = links.filter((link) => cells.some((cell) => cell.link === link)).map(({ id }) => id);
   try {
+    // A port that is taken should stop the run, not leave its webhook checks quietly untested.
+    if (settings.webhook) await webhooks.create();
     settings.onPlan?.({ subject: cut(redactor(settings)(agent.name)), interfaces, results: cells.length, messages });
     await execute(cells, run, (cell, outcome) => {
       const result = resultOf(

@@ -17,7 +17,7 @@ import {
   type WireRequest,
 } from "../wire/exchange.js";
 import { flood } from "../wire/http.js";
-import { deadline } from "./deadline.js";
+import { deadline, STOPPED } from "./deadline.js";
 import type { Agent } from "./discover.js";
 import { EventStream } from "./event-stream.js";
 import { hasEnded, stateIn, taskIdIn } from "./events.js";
@@ -81,12 +81,16 @@ export class Tester {
 
   open<O extends Operation>(operation: O, params: object, options: CallOptions = {}): EventStream<ResultOf<O>> {
     const { link, run, trial } = this;
+    if (run.settings.signal?.aborted) throw STOPPED;
     if (sendsMessage(operation)) {
       // The cap on messages rests on what each check declares.
       if (trial.messagesLeft-- <= 0) throw new Error("it would send more messages than it declares");
       run.messagesSent++;
     }
-    const { signal, clear } = deadline(run.settings);
+    // Stopping the run lets a send finish, as only its answer names the task to cancel.
+    const { signal, clear } = deadline(
+      operation === "sendMessage" ? { ...run.settings, signal: undefined } : run.settings,
+    );
     trial.cleanups.push(clear);
     const wireParams = compact(link.dialect.write(operation, { tenant: options.tenant ?? link.tenant, ...params }));
     options.edit?.(wireParams);

@@ -106,6 +106,8 @@ export function grpcTransport(
         if (error instanceof Violation) throw error;
         if (!fieldsOf(error).metadata)
           throw new Violation("a message of the schema's type", messageOf(error), exchange);
+        if (/^Received message larger than max/.test((error as StatusObject).details))
+          throw flood(exchange, `${MAX_ANSWER_BYTES} bytes`);
         exchange.response = response;
         recordStatus(exchange, error as StatusObject);
       } finally {

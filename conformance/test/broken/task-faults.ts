@@ -130,6 +130,7 @@ export const taskFaults = {
   "list.walk": ignores("ListTasks", "pageToken"),
   "list.status": ignores("ListTasks", "status"),
   "list.since": ignores("ListTasks", "statusTimestampAfter"),
+  "list.since-precision": refuses("ListTasks", -32602, (params) => params.statusTimestampAfter?.length > 24),
   "list.no-artifacts": listed((page) => Object.assign(page.tasks[0], { artifacts: [] })),
   "list.with-artifacts": ignores("ListTasks", "includeArtifacts"),
   "list.no-history": listed((page) => Object.assign(page.tasks[0], { history: [{}] })),
