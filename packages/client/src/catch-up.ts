@@ -1,5 +1,5 @@
 // The events that lead from the task that a caller has seen to a later snapshot of it.
-import { type Artifact, type Part, type StreamResponse, type Task, textOf } from "@a2a-es/core";
+import { type Artifact, isSettled, type Part, type StreamResponse, type Task, textOf } from "@a2a-es/core";
 
 export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   const ids = { taskId: latest.id, contextId: latest.contextId ?? "" };
@@ -7,7 +7,7 @@ export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   const events: StreamResponse[] = [];
   for (const artifact of latest.artifacts ?? []) {
     const earlier = known.get(artifact.artifactId);
-    const parts = earlier && partsAfter(earlier, artifact);
+    const parts = earlier && partsAfter(earlier, artifact, !isSettled(latest.status.state));
     if (!parts) events.push({ artifactUpdate: { ...ids, artifact } });
     else if (parts.length > 0)
       events.push({ artifactUpdate: { ...ids, artifact: { ...artifact, parts }, append: true } });
@@ -19,17 +19,28 @@ export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   return events;
 }
 
-/** What has been appended, or undefined when the artifact has been replaced. */
-function partsAfter(earlier: Artifact, later: Artifact): Part[] | undefined {
-  // A snapshot that is behind the stream has nothing to add.
+/** The artifacts of a task that has caught up with `latest`, which has the last word on names and metadata. */
+export function mergedArtifacts(seen: Task, latest: Task): Artifact[] | undefined {
+  const fresh = new Map(latest.artifacts?.map((artifact) => [artifact.artifactId, artifact]));
+  return seen.artifacts?.map((artifact) => ({
+    ...(fresh.get(artifact.artifactId) ?? artifact),
+    parts: artifact.parts,
+  }));
+}
+
+/**
+ * What has been appended, or undefined when the artifact has been replaced. While a task runs, a snapshot with less than
+ * was seen may only be behind the stream.
+ */
+function partsAfter(earlier: Artifact, later: Artifact, mayLag: boolean): Part[] | undefined {
   const isPrefix = earlier.parts.every(
-    (part, index) => index >= later.parts.length || isSame(part, later.parts[index]),
+    (part, index) => (mayLag && index >= later.parts.length) || isSame(part, later.parts[index]),
   );
   if (isPrefix) return later.parts.slice(earlier.parts.length);
   // Some servers join text chunks into one part.
   if ([earlier, later].some(({ parts }) => parts.some((part) => part.text === undefined))) return undefined;
   const [before, after] = [textOf(earlier), textOf(later)];
-  if (before.startsWith(after)) return [];
+  if (before === after || (mayLag && before.startsWith(after))) return [];
   return after.startsWith(before) ? [{ text: after.slice(before.length) }] : undefined;
 }
 

@@ -122,7 +122,8 @@ async function download(
     const credentials = access.trusts(url.origin) ? options.headers : undefined;
     const headers = { accept: "application/json", "a2a-version": options.version ?? "1.0", ...credentials };
     const plain = access.http(url.origin);
-    const http = options.cache !== false && !access.identifies && platform.cached ? platform.cached(plain) : plain;
+    const http =
+      options.cache !== false && !access.identifies && !options.tls && platform.cached ? platform.cached(plain) : plain;
     const mayRedirect = !options.headers && !access.identifies;
     const reply = await http({ method: "GET", url: url.href, headers, signal: options.signal, mayRedirect });
     const bytes = await reply.body(MAX_CARD_BYTES);

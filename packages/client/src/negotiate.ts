@@ -49,7 +49,10 @@ function addressOf({ url, protocolBinding }: AgentInterface, near: URL | undefin
   if (!URL.canParse(text, near?.href)) return undefined;
   const address = new URL(text, near);
   // An agent that advertises the wildcard that it listens on is on the host that served its card.
-  if (near && (address.hostname === "0.0.0.0" || address.hostname === "[::]")) address.hostname = near.hostname;
+  const wildcard = address.hostname === "0.0.0.0" || address.hostname === "[::]";
+  // So is one that calls itself 127.0.0.1 where the user said localhost.
+  const alias = near && address.port === near.port && isLoopback(address.hostname) && isLoopback(near.hostname);
+  if (near && (wildcard || alias)) address.hostname = near.hostname;
   return /^https?:$/.test(address.protocol) && !address.username ? address : undefined;
 }
 

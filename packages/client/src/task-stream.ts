@@ -4,6 +4,7 @@ import {
   type A2AService,
   type CallContext,
   type CallReply,
+  isInterrupted,
   isSettled,
   isTerminal,
   type Message,
@@ -13,7 +14,7 @@ import {
   TaskFolder,
 } from "@a2a-es/core";
 import { invalidResponse } from "@a2a-es/core/binding";
-import { eventsBetween } from "./catch-up.js";
+import { eventsBetween, mergedArtifacts } from "./catch-up.js";
 import type { CallOptions } from "./options.js";
 import { backoff, deadline, isTransient, sleep } from "./timing.js";
 
@@ -26,7 +27,7 @@ type Events = AsyncIterable<StreamResponse>;
 export interface TaskStreamSetup {
   service: A2AService;
   canStream: boolean;
-  options: CallOptions;
+  options: CallOptions & { historyLength?: number };
   /** The call that starts the stream; or the id of a task to pick up. */
   start: string | ((context: CallContext) => Events);
 }
@@ -101,7 +102,11 @@ export class TaskStream implements Events {
       try {
         if (this.#canSubscribe) yield* this.#resubscribe(id, context);
         if (!this.#done && this.#count === before)
-          yield* this.#read(once(service.getTask({ id }, context), "task"), {}, true);
+          yield* this.#read(
+            once(service.getTask({ id, historyLength: this.setup.options.historyLength }, context), "task"),
+            {},
+            true,
+          );
         failures = 0;
       } catch (error) {
         if (!isTransient(error) || context.signal?.aborted) throw error;
@@ -154,13 +159,23 @@ export class TaskStream implements Events {
     const seen = event.task && folder.snapshot();
     const news = seen ? eventsBetween(seen, event.task) : [event];
     for (const each of news) folder.add(each);
-    if (seen) folder.add({ task: { history: seen.history, ...event.task, artifacts: folder.snapshot()?.artifacts } });
+    if (seen)
+      folder.add({
+        task: {
+          history: seen.history,
+          ...event.task,
+          artifacts: mergedArtifacts(folder.snapshot() as Task, event.task),
+        },
+      });
 
     const state = folder.status?.state;
     if (state === "TASK_STATE_UNSPECIFIED" && resumed)
       throw remote(invalidResponse("it does not know the task's state"));
     // The first snapshot after an answer may still show the pause that was answered.
-    const paused = state === "TASK_STATE_INPUT_REQUIRED" && (event.statusUpdate !== undefined || resumed);
+    // A send's own stream closes at AUTH_REQUIRED when the agent stops, but a subscription never does.
+    const paused = resumed
+      ? isInterrupted(state)
+      : state === "TASK_STATE_INPUT_REQUIRED" && event.statusUpdate !== undefined;
     this.#done = this.#reply !== undefined || isTerminal(state) || paused;
     return news;
   }

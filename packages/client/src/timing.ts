@@ -27,6 +27,17 @@ export function deadline(signal: AbortSignal | undefined, timeoutMs: number | un
   };
 }
 
+/** Stops waiting for work that takes no signal itself. */
+export function unlessAborted(work: unknown, signal: AbortSignal | undefined): unknown {
+  if (!signal || !(work instanceof Promise)) return work;
+  return new Promise((resolve, reject) => {
+    const onAbort = (): void => reject(signal.reason);
+    work.then(resolve, reject).finally(() => signal.removeEventListener("abort", onAbort));
+    if (signal.aborted) onAbort();
+    signal.addEventListener("abort", onAbort);
+  });
+}
+
 export function sleep(milliseconds: number, signal: AbortSignal | undefined): Promise<void> {
   return new Promise((resolve, reject) => {
     signal?.throwIfAborted();

@@ -160,6 +160,11 @@ describe("credentials", () => {
     expect([other.requests.length, secretsSeenBy(other)]).toEqual([1, []]);
   });
 
+  test("an agent at 127.0.0.1 is the one that the user called localhost", async () => {
+    const remote = await connect(`http://localhost:${(await start()).port}`, { headers, cache: false });
+    expect(textOf(await remote.send("hi"))).toBe("hi");
+  });
+
   test("a redirect within the origin is followed", async () => {
     const { url } = await mock((request, response) =>
       request.url === "/a2a"

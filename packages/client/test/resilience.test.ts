@@ -2,6 +2,7 @@
 import { once } from "node:events";
 import net from "node:net";
 import { connect, textOf } from "@a2a-es/client";
+import { credentials } from "@a2a-es/client/auth";
 import { describe, expect, onTestFinished, test } from "vitest";
 import { serveSdk } from "../../../scripts/peers/sdk-server.js";
 import { serveSdkV03 } from "../../../scripts/peers/sdk-v03-server.js";
@@ -235,4 +236,27 @@ test("interceptors run in order around each attempt, and can try again with new 
     headers: { authorization: "Bearer fresh", "a2a-version": "1.0" },
     params: { tenant: "acme" },
   });
+});
+
+test("watching a task that is paused for authorization ends at the pause", async () => {
+  const remote = await (await start()).client();
+  const { task } = await remote.send("authorize");
+  expect(await remote.watch(task.id).result()).toEqual({ task });
+});
+
+test("when polling, the finished task has the last word, and history stays as short as was asked", async () => {
+  const final = task("COMPLETED", "Total: 10");
+  final.artifacts[0].name = "Sum";
+  const { remote, calls } = await scriptedAgent({
+    SendStreamingMessage: ({ stream }) => stream([{ task: task("WORKING") }, chunk("Total: 1000")]),
+    SubscribeToTask: ({ answer }) => answer(UNSUPPORTED),
+    GetTask: ({ answer }) => answer(final),
+  });
+  expect((await remote.stream("go", { historyLength: 0 }).result()).task.artifacts).toEqual(final.artifacts);
+  expect(calls.at(-1).params).toEqual({ id: "t", historyLength: 0 });
+});
+
+test("a timeout covers getting a token", async () => {
+  const remote = await (await start()).client({ interceptors: [credentials({ bearer: () => new Promise(() => {}) })] });
+  await expect(remote.send("hi", { timeoutMs: 50 })).rejects.toMatchObject({ code: "DEADLINE_EXCEEDED" });
 });

@@ -111,3 +111,10 @@ test.each([
 ])("%j is refused", (json, message) => {
   expect(() => readAnyCard(json)).toThrow(message);
 });
+
+test("an empty member that a signature would not cover changes nothing", () => {
+  const scheme = { httpAuthSecurityScheme: { scheme: "bearer" } };
+  const plain = { defaultInputModes: ["text/plain"], securitySchemes: { main: scheme } };
+  const padded = { ...plain, default_inputModes: [], securitySchemes: { main: { xSecurityScheme: {}, ...scheme } } };
+  expect(read(padded)).toEqual(read(plain));
+});

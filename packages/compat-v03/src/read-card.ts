@@ -44,9 +44,9 @@ export function draftCard(input: unknown): Json {
 
 function camelCased(json: Json): Json {
   const entries = Object.entries(json).filter(([, value]) => value !== null && value !== undefined);
-  return Object.fromEntries(
-    entries.map(([key, value]) => [key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase()), value]),
-  );
+  const renamed = entries.map(([key, value]) => [key.replace(/_([a-z])/g, (_, letter) => letter.toUpperCase()), value]);
+  // Where there are two spellings, the camelCase one counts.
+  return Object.fromEntries([...renamed, ...entries.filter(([key]) => !key.includes("_"))]);
 }
 
 function objects(list: unknown): Json[] {

@@ -10,6 +10,11 @@ export interface Security {
   requirementsOf(holder: Json): Json[] | undefined;
 }
 
+/** Only these exactly: a signature does not cover an empty member of another name, so it must change nothing. */
+const MEMBERS = new Set(
+  Object.values(SCHEME_MEMBERS).flatMap((name) => [name, name.replace(/[A-Z]/g, "_$&").toLowerCase()]),
+);
+
 export function readSecurity(card: Json): Security {
   const declared = card.securitySchemes;
   const schemes = new Map<string, SecurityScheme>();
@@ -66,7 +71,7 @@ function wrap(scheme: Json): Json {
   // The official JS SDK has written its in-memory form of a oneof into cards.
   if (isObject(scheme.scheme) && typeof scheme.scheme.$case === "string")
     return { [scheme.scheme.$case]: scheme.scheme.value };
-  const given = Object.keys(scheme).find((key) => /security_?scheme$/i.test(key) && isObject(scheme[key]));
+  const given = Object.keys(scheme).find((key) => MEMBERS.has(key) && isObject(scheme[key]));
   const fields = (given ? scheme[given] : scheme) as Json;
   const type = String(scheme.type ?? guessType(scheme)).toLowerCase();
   const [, member = ""] = Object.entries(SCHEME_MEMBERS).find(([each]) => each.toLowerCase() === type) ?? [];

@@ -31,6 +31,8 @@ export class OnePort {
   readonly http1: http.Server;
   readonly http2: http2.Http2Server;
   readonly #sockets = new Set<Socket>();
+  /** Each with whether its timeout is armed. Under TLS these are the decrypted sockets. */
+  readonly #http1Sockets = new Map<Socket, boolean>();
   readonly #undecided = new Set<Socket>();
   readonly #sessions = new Set<http2.ServerHttp2Session>();
   readonly #silenceMs: number;
@@ -61,9 +63,19 @@ export class OnePort {
     const event = tls ? "secureConnection" : "connection";
     const [serveHttp1] = this.http1.listeners(event) as [(socket: Socket) => void];
     this.http1.removeListener(event, serveHttp1);
+    const stalls = setInterval(() => this.#timeStalledReaders(), silenceMs / 4).unref();
+    this.http1.on("close", () => clearInterval(stalls));
     this.http1.on(event, (socket: Socket) => {
-      const choose = (isHttp2: boolean): void =>
-        isHttp2 ? this.#serveHttp2(socket) : serveHttp1.call(this.http1, socket);
+      const choose = (isHttp2: boolean): void => {
+        if (isHttp2) this.#serveHttp2(socket);
+        else {
+          this.#http1Sockets.set(socket, false);
+          serveHttp1.call(
+            this.http1,
+            socket.on("close", () => this.#http1Sockets.delete(socket)),
+          );
+        }
+      };
       if (tls) choose((socket as TLSSocket).alpnProtocol === "h2");
       else this.#sniff(socket, choose);
     });
@@ -91,6 +103,16 @@ export class OnePort {
     await closed;
     clearInterval(sweep);
     clearTimeout(force);
+  }
+
+  /** Node.js's own timeout closes a socket whose writes make no progress. It is armed only while some are pending. */
+  #timeStalledReaders(): void {
+    for (const [socket, armed] of this.#http1Sockets) {
+      const pending = socket.writableLength > 0;
+      if (pending && socket.timeout !== this.#silenceMs) socket.setTimeout(this.#silenceMs);
+      else if (!pending && armed && socket.timeout === this.#silenceMs) socket.setTimeout(0);
+      this.#http1Sockets.set(socket, pending);
+    }
   }
 
   #destroyAll(): void {

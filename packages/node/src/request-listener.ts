@@ -21,7 +21,7 @@ export function requestListener(
       connectHandler(server.endpoint, dialects),
     );
     for (const [name, value] of Object.entries(server.corsHeaders(exchange) ?? {})) response.setHeader(name, value);
-    (await connect)(request, response);
+    await (await connect)(exchange, request, response);
   }
 
   return (request, response) => {

@@ -82,20 +82,23 @@ describe.each(MATRIX)("$transport $version", (pin) => {
   });
 });
 
-test("a caller is refused before its body is read", async () => {
-  const { url } = await start(undefined, { auth: [bearer({ ada: "t" }), apiKey({ bob: "k" })] });
-  const endless = new ReadableStream({ start: (controller) => controller.enqueue(Buffer.from("{")) });
-  const response = await fetch(url, {
-    method: "POST",
-    body: endless,
-    duplex: "half",
-    headers: { authorization: "Bearer old" },
-  });
-  expect([response.status, response.headers.get("www-authenticate")]).toEqual([
-    401,
-    'Bearer realm="a2a", error="invalid_token", ApiKey realm="a2a", in="header", name="X-API-Key"',
-  ]);
-});
+test.each(["", "/message:send", "/lf.a2a.v1.A2AService/SendMessage"])(
+  "at %j a caller is refused before its body is read",
+  async (path) => {
+    const { url } = await start(undefined, { auth: [bearer({ ada: "t" }), apiKey({ bob: "k" })] });
+    const endless = new ReadableStream({ start: (controller) => controller.enqueue(Buffer.alloc(2 ** 20, " ")) });
+    const response = await fetch(url + path, {
+      method: "POST",
+      body: endless,
+      duplex: "half",
+      headers: { authorization: "Bearer old", "content-type": "application/json" },
+    });
+    expect([response.status, response.headers.get("www-authenticate")]).toEqual([
+      401,
+      'Bearer realm="a2a", error="invalid_token", ApiKey realm="a2a", in="header", name="X-API-Key"',
+    ]);
+  },
+);
 
 test("a mistake that would leave a server open is an error at the start", () => {
   expect(() => bearer({ ada: undefined })).toThrow("missing or empty");
@@ -132,6 +135,14 @@ describe("JWTs", () => {
     });
     expect(await statusFor(server, token("ES256", { org: "acme" }))).toBe(200);
     expect(await statusFor(server, token("ES256", { org: "acme", ...overrides }))).toBe(401);
+  });
+
+  test("one issuer's outage does not lock out another's callers", async () => {
+    const down = new URL((await mock((_, response) => json(response, {}, 500))).url);
+    const server = await start(undefined, {
+      auth: [jwt({ ...claims, issuer: "other", keys: down }), jwt({ ...claims, keys })],
+    });
+    expect(await statusFor(server, token("ES256"))).toBe(200);
   });
 
   test("an unsigned one is refused, and keys that are out of reach are no fault of the caller's", async () => {

@@ -11,7 +11,7 @@ import { A2AService, SendMessageRequestSchema, SendMessageResponseSchema } from 
 import { A2AServiceClient, SendMessageRequest } from "@a2a-es/proto/grpc-js";
 import { codecs } from "@a2a-es/proto/node";
 import { ErrorInfoSchema } from "@a2a-es/proto/rpc";
-import { createServer, memoryStore } from "@a2a-es/server";
+import { A2AError, createServer, memoryStore } from "@a2a-es/server";
 import { fromJson, toJson } from "@bufbuild/protobuf";
 import { Code, createClient } from "@connectrpc/connect";
 import {
@@ -24,7 +24,7 @@ import {
 import { credentials, Metadata, Server, ServerCredentials } from "@grpc/grpc-js";
 import { generate } from "selfsigned";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { collect, gate, start, TRANSPORTS, userMessage } from "./harness.js";
+import { collect, gate, outline, post, start, TRANSPORTS, userMessage } from "./harness.js";
 
 const headers = { "a2a-version": "1.0" };
 
@@ -187,5 +187,62 @@ test.each(TRANSPORTS)("%s works under TLS on the same port, and only with a trus
     code: "UNAVAILABLE",
     unsent: true,
     message: expect.stringMatching(/self-signed/),
+  });
+});
+
+test.each([
+  ["read to their end", (stream) => stream.result()],
+  [
+    "left at once",
+    async (stream) => (await stream[Symbol.asyncIterator]().next()) && stream[Symbol.asyncIterator]().return(),
+  ],
+])("many streams that are %s do not cost the client its other calls", async (how, read) => {
+  const remote = await (await start()).client({ transport: "GRPC", retries: 0 });
+  const { id } = (await remote.send("ask")).task;
+  const bystander = remote.subscribeToTask({ id })[Symbol.asyncIterator]();
+  await bystander.next();
+  const text = how === "left at once" ? "sleep 60000" : "hi";
+  for (let round = 0; round < 30; round++)
+    await Promise.all(Array.from({ length: 50 }, () => read(remote.stream(text))));
+  await sleep(100);
+  await remote.cancelTask({ id });
+  expect(outline(await collect(bystander))).toEqual(["CANCELED"]);
+});
+
+test.each(TRANSPORTS)("over %s an agent's untidy error still arrives", async (transport) => {
+  const details = [
+    { "@type": "urn:own", gone: undefined, half: "\ud800", n: 1 },
+    { "@type": "urn:bad", n: 1n },
+  ];
+  const server = await start(() => {
+    throw new A2AError("INVALID_PARAMS", "Give a city: ", {
+      metadata: { city: undefined, tries: 2 },
+      details,
+      challenge: "a\nb",
+    });
+  });
+  await expect((await server.client({ transport })).send("hi")).rejects.toMatchObject({
+    code: "INVALID_PARAMS",
+    message: expect.stringContaining("Give a city:"),
+    metadata: { tries: "2" },
+    details: [{ "@type": "urn:own", n: 1 }],
+  });
+});
+
+describe("a request of millions of tiny values is refused", () => {
+  const request = { message: userMessage("", { parts: [{ data: [] }] }) };
+  const json = JSON.stringify(request).replace("[]", `[${"{},".repeat(4_000_000)}{}]`);
+  const binary = () =>
+    codecs.SendMessage.request.encode({
+      message: userMessage("", { parts: [{ data: new Array(4_000_000).fill({}) }] }),
+    });
+
+  test.each([
+    ["REST", "/message:send", "application/json", () => json],
+    ["Connect with JSON", "/lf.a2a.v1.A2AService/SendMessage", "application/json", () => json],
+    ["Connect", "/lf.a2a.v1.A2AService/SendMessage", "application/proto", binary],
+  ])("by %s", async (_, path, type, body) => {
+    const response = await post((await start()).url + path, body(), { "content-type": type });
+    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining("at most 2000000 values")]);
   });
 });

@@ -148,6 +148,7 @@ describe("REST", () => {
     ["GET", "/tasks?pageSize=1&page_size=2", 400, "INVALID_PARAMS"],
     ["GET", "/tasks?includeArtifacts=maybe", 400, "INVALID_PARAMS"],
     ["GET", "/tasks?status=working", 400, "INVALID_PARAMS"],
+    ["GET", "/v1/tasks/x", 400, "VERSION_NOT_SUPPORTED"],
     ["GET", "/unknown/tasks", 400, "INVALID_PARAMS"],
     ["POST", "/message:send", 400, "INVALID_PARAMS"],
   ])("%s %s is a %i", async (method, path, code, reason) => {
@@ -238,6 +239,16 @@ describe("browsers", () => {
       socket.destroy();
     },
   );
+});
+
+test.each([
+  ["/tasks", 403],
+  ["/.well-known/agent-card.json", 200],
+])("a GET of %s from a local agent under a foreign name is a %i", async (path, status) => {
+  const socket = net.connect((await start()).port, "127.0.0.1");
+  socket.write(`GET ${path} HTTP/1.1\r\nHost: page.example\r\n\r\n`);
+  expect(String(await once(socket, "data"))).toMatch(`HTTP/1.1 ${status}`);
+  socket.destroy();
 });
 
 describe("the card", () => {

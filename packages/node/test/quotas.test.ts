@@ -2,11 +2,12 @@
 import { once } from "node:events";
 import http2 from "node:http2";
 import net from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
 import { textOf } from "@a2a-es/client";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { bearer } from "@a2a-es/server";
 import { describe, expect, onTestFinished, test } from "vitest";
-import { MATRIX, post, start } from "./harness.js";
+import { MATRIX, post, start, userMessage } from "./harness.js";
 
 const EXHAUSTED = { code: "RESOURCE_EXHAUSTED", retryAfterMs: expect.any(Number) };
 
@@ -96,6 +97,13 @@ describe("timeouts", () => {
       expect(stream.rstCode).toBe(http2.constants.NGHTTP2_CANCEL);
     },
   );
+
+  test("a caller that stops reading is dropped", async () => {
+    const server = await start(() => "x".repeat(30_000_000), { timeouts });
+    const response = await post(`${server.url}/message:send`, { message: userMessage("hi") });
+    await sleep(2000);
+    await expect(response.text()).rejects.toThrow("terminated");
+  });
 
   test.each(["JSONRPC", "GRPC"])("a slow answer over %s outlasts them", async (transport) => {
     const remote = await (await start(undefined, { timeouts: { silenceMs: 1000, requestMs: 400 } })).client({

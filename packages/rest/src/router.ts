@@ -30,6 +30,11 @@ export function routerOf(dialect: RestDialect): (path: string) => Resource | und
   return (path) => ordered.find((resource) => resource.path.test(path))?.routes;
 }
 
+export function beginsWithVariable(resource: Resource): boolean {
+  const [route] = resource.values();
+  return route?.path.shape.startsWith("/*") ?? false;
+}
+
 /** `:subscribe` must not be read as the end of an id, nor `tasks` as a tenant. */
 function rank(shape: string): number {
   return (/:\w+$/.test(shape) ? 0 : 2) + (shape.startsWith("/*") ? 1 : 0);

@@ -13,12 +13,11 @@ import {
   quoted,
   readJsonText,
   replyHeaders,
-  requestedVersion,
   spellingOf,
 } from "@a2a-es/core/binding";
 import { eventStream } from "@a2a-es/sse";
 import { REST_V1, type RestDialect } from "./dialect.js";
-import { type Resource, routerOf } from "./router.js";
+import { beginsWithVariable, type Resource, routerOf } from "./router.js";
 import { fromHttp } from "./transcode.js";
 
 /** Answers a request for `path`, which is relative to the agent's URL. Undefined when no rule has that path. */
@@ -26,13 +25,17 @@ export type RestHandler = (request: HttpRequest, path: string, call: IncomingCal
 
 /** The server half of the REST binding (section 11). */
 export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]): RestHandler {
-  const routers = new Map(dialects.map((dialect) => [dialect.version, routerOf(dialect)]));
+  const routers = dialects.map(routerOf);
 
-  function find(request: HttpRequest, path: string): Resource | undefined {
-    // A path of another version is still found, so that the error can name both.
-    let resource = routers.get(requestedVersion(request))?.(path);
-    for (const router of routers.values()) resource ??= router(path);
-    return resource;
+  function find(path: string): Resource | undefined {
+    // `/v1/tasks/x` is 0.3's path before it is that of a tenant named v1. The version check then names both.
+    let fallback: Resource | undefined;
+    for (const router of routers) {
+      const resource = router(path);
+      if (resource && !beginsWithVariable(resource)) return resource;
+      fallback ??= resource;
+    }
+    return fallback;
   }
 
   async function answer(
@@ -62,7 +65,7 @@ export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]
   }
 
   return (request, path, call) => {
-    const resource = find(request, path);
+    const resource = find(path);
     return resource && answer(resource, request, path, call);
   };
 }

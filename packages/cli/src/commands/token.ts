@@ -8,9 +8,7 @@ function withStore(name: string, description: string): Command {
   return new Command(name)
     .description(description)
     .option("--store <store>", "the server's store: sqlite:FILE or postgres://…", "sqlite:a2a-es.sqlite")
-    .addOption(
-      new Option("-o, --output <format>", "how to print the result").choices(["text", "json"]).default("text"),
-    );
+    .addOption(outputOption());
 }
 
 const create = withStore("create", "issue a token, and show its secret this once")

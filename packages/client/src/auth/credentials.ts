@@ -2,6 +2,7 @@
 import { A2AError, type AgentCard, type SecurityScheme } from "@a2a-es/core";
 import { bodyDigest, HMAC_SCHEME, hmacSign, toBase64 } from "@a2a-es/core/binding";
 import type { InterceptedCall, Interceptor } from "../options.js";
+import { unlessAborted } from "../timing.js";
 import { type OAuthOptions, OAuthSession, oauthFlowFor } from "./oauth.js";
 
 export interface Credentials {
@@ -34,7 +35,7 @@ export function credentials(given: Credentials): Interceptor {
     const presenters = chosen.get(call.card) ?? choose(call, given);
     chosen.set(call.card, presenters);
     const attempt = async (): Promise<unknown> => {
-      for (const presenter of presenters) await presenter.present(call);
+      for (const presenter of presenters) await unlessAborted(presenter.present(call), call.signal);
       return next();
     };
     try {
@@ -130,7 +131,8 @@ function hmac({ key, secret }: NonNullable<Credentials["hmac"]>): Presenter {
 function oauth(session: OAuthSession): Presenter {
   return {
     async present(call) {
-      call.headers.authorization = `Bearer ${await session.accessToken(call)}`;
+      // Other calls may be waiting for the same token, so this one's signal does not end the request for it.
+      call.headers.authorization = `Bearer ${await session.accessToken({ trusts: call.trusts })}`;
     },
     discard: ({ headers }) => session.discard(headers.authorization?.slice("Bearer ".length)),
   };

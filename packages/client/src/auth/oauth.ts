@@ -1,7 +1,7 @@
-// Gets and renews OAuth access tokens, by openid-client.
+// Keeps an OAuth access token fresh.
 import { A2AError, type AgentCard, type SecurityScheme } from "@a2a-es/core";
-import * as oidc from "openid-client";
-import { type OAuthEndpoints, oauthConfiguration } from "./oauth-configuration.js";
+import type { OAuthEndpoints } from "./oauth-configuration.js";
+import type { TokenResponse } from "./oauth-grants.js";
 
 export interface Tokens {
   accessToken: string;
@@ -108,15 +108,10 @@ export class OAuthSession {
 
   async #obtain(context: TokenContext): Promise<Tokens> {
     const refreshToken = this.#tokens?.refreshToken;
-    let response: { access_token: string; refresh_token?: string; expires_in?: number };
+    let response: TokenResponse;
     try {
-      const server = await oauthConfiguration(this.flow, context);
-      const refreshed =
-        refreshToken &&
-        (await oidc.refreshTokenGrant(server, refreshToken, this.flow.options.parameters).catch(unlessRevoked));
-      response = refreshed
-        ? { refresh_token: refreshToken, ...refreshed }
-        : await grant(server, this.flow, context.signal);
+      // Loaded only now, so that a client with a plain key or token starts without it.
+      response = await (await import("./oauth-grants.js")).requestTokens(this.flow, refreshToken, context);
     } catch (cause) {
       if (cause instanceof A2AError) throw cause;
       const { error, error_description: description, message } = cause as Record<string, string | undefined>;
@@ -130,42 +125,4 @@ export class OAuthSession {
     await this.flow.options.onTokens?.(this.#tokens);
     return this.#tokens;
   }
-}
-
-/** A refresh token that is no longer good means signing in again. Any other failure must not cost the user that. */
-function unlessRevoked(error: unknown): undefined {
-  if (error instanceof oidc.ResponseBodyError && error.error === "invalid_grant") return undefined;
-  throw error;
-}
-
-async function grant(
-  server: oidc.Configuration,
-  { options, scopes, endpoints }: OAuthFlow,
-  signal?: AbortSignal,
-): Promise<oidc.TokenEndpointResponse> {
-  const parameters = { ...(scopes.length > 0 && { scope: scopes.join(" ") }), ...options.parameters };
-  const offers = (url: string | undefined): boolean => !endpoints.tokenUrl || url !== undefined;
-  if (options.authorize && offers(endpoints.authorizationUrl)) {
-    const checks = { pkceCodeVerifier: oidc.randomPKCECodeVerifier(), expectedState: oidc.randomState() };
-    const url = oidc.buildAuthorizationUrl(server, {
-      ...parameters,
-      redirect_uri: options.authorize.redirectUri,
-      state: checks.expectedState,
-      code_challenge: await oidc.calculatePKCECodeChallenge(checks.pkceCodeVerifier),
-      code_challenge_method: "S256",
-    });
-    return oidc.authorizationCodeGrant(server, await options.authorize.visit(url), checks, options.parameters);
-  }
-  if (options.onDeviceCode && offers(endpoints.deviceAuthorizationUrl)) {
-    const device = await oidc.initiateDeviceAuthorization(server, parameters);
-    const {
-      user_code: userCode,
-      verification_uri: verificationUri,
-      verification_uri_complete: verificationUriComplete,
-    } = device;
-    await options.onDeviceCode({ userCode, verificationUri, verificationUriComplete });
-    return oidc.pollDeviceAuthorizationGrant(server, device, options.parameters, { signal });
-  }
-  if (!options.clientSecret) throw new Error("the tokens have expired, and there is no way to sign in again");
-  return oidc.clientCredentialsGrant(server, parameters);
 }

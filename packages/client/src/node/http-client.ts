@@ -1,16 +1,19 @@
 // HTTP on node:http, which costs well under half of what fetch does.
-import http from "node:http";
-import https from "node:https";
+import type { Agent, IncomingMessage } from "node:http";
 import type { LookupFunction, Socket } from "node:net";
 import { connectionError, type HttpClient, type HttpReply } from "@a2a-es/core/binding";
 import { CONNECT_TIMEOUT_MS, headerOf, readBody, TCP_KEEP_ALIVE_MS } from "@a2a-es/core/node";
 import type { ConnectOptions, TlsOptions } from "../options.js";
 
+// An `import` would read every export of node:http, and on Node.js 22 and later one of them loads all of fetch.
+const http = process.getBuiltinModule("node:http");
+const https = process.getBuiltinModule("node:https");
+
 /** An idle connection is dropped before the 5 s after which many servers drop it, so that no send races their close. */
 const POOL = { keepAlive: true, keepAliveMsecs: TCP_KEEP_ALIVE_MS, timeout: 4000 };
 
 type LookupFor = NonNullable<ConnectOptions["lookupFor"]>;
-type Pools = readonly [plain: http.Agent, secure: https.Agent];
+type Pools = readonly [plain: Agent, secure: Agent];
 
 const newPools = (): Pools => [new http.Agent(POOL), new https.Agent(POOL)];
 const sharedPools = newPools();
@@ -78,7 +81,7 @@ function awaitConnection(socket: Socket, secure: boolean, onConnect: () => void)
   });
 }
 
-function replyOf(response: http.IncomingMessage, origin: string): HttpReply {
+function replyOf(response: IncomingMessage, origin: string): HttpReply {
   return {
     status: response.statusCode ?? 0,
     header: (name) => headerOf(response.headers, name),

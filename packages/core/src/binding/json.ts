@@ -4,6 +4,9 @@ import { essenceOf, type HttpRequest } from "./http.js";
 
 const utf8 = new TextDecoder("utf-8", { fatal: true });
 
+/** The most values in a request. Within the size limit there is room for enough tiny ones to take gigabytes as objects. */
+export const MAX_VALUES = 2_000_000;
+
 /** Below this length parsing is quick at any depth, and the readers refuse deep values with their field's path. */
 const SCAN_ABOVE = 256 * 1024;
 /** Room for the envelope and the messages around a value of the greatest legal depth. */
@@ -18,9 +21,7 @@ export function decodeText(bytes: Uint8Array): string {
 }
 
 export function parseJson(text: string): unknown {
-  if (text.length > SCAN_ABOVE && nestsDeeperThan(text, MAX_NESTING + ENVELOPE_DEPTH)) {
-    throw new A2AError("INVALID_PARAMS", `Expected JSON nested at most ${MAX_NESTING} deep`);
-  }
+  checkJsonLimits(text);
   try {
     return JSON.parse(text);
   } catch (error) {
@@ -53,15 +54,23 @@ function wrongType(what: string): A2AError {
   return new A2AError("CONTENT_TYPE_NOT_SUPPORTED", message, { httpStatus: 415 });
 }
 
-function nestsDeeperThan(text: string, limit: number): boolean {
+/** Refuses JSON that is too deep or has too many values, in one pass and before any of it is built. */
+export function checkJsonLimits(text: string): void {
+  if (text.length <= SCAN_ABOVE) return;
   let depth = 0;
+  let values = 0;
   for (let index = 0; index < text.length; index++) {
     const code = text.charCodeAt(index);
     if (code === 0x22) index = closingQuote(text, index);
     else if (code === 0x5d || code === 0x7d) depth--;
-    else if ((code === 0x5b || code === 0x7b) && ++depth > limit) return true;
+    else if (code === 0x2c || code === 0x5b || code === 0x7b) {
+      if (++values > MAX_VALUES)
+        throw new A2AError("INVALID_PARAMS", `Expected at most ${MAX_VALUES} values in a request`);
+      if (code !== 0x2c && ++depth > MAX_NESTING + ENVELOPE_DEPTH) {
+        throw new A2AError("INVALID_PARAMS", `Expected JSON nested at most ${MAX_NESTING} deep`);
+      }
+    }
   }
-  return false;
 }
 
 function closingQuote(text: string, opening: number): number {

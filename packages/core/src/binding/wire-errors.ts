@@ -1,4 +1,5 @@
 // An A2AError as every binding carries it: a code, a message, details and headers.
+import { struct } from "@a2a-es/types/read";
 import { A2AError, ERRORS, type ErrorCode, type ErrorDetail, type ErrorSpelling } from "../errors.js";
 import type { Dialect } from "./dialect.js";
 import { isObject } from "./json.js";
@@ -8,7 +9,19 @@ const ERROR_INFO = "type.googleapis.com/google.rpc.ErrorInfo";
 /** The error's details, led by the ErrorInfo that names it (sections 10.6 and 11.6). */
 export function detailsOf({ code, metadata, details }: A2AError): ErrorDetail[] {
   const info = { "@type": ERROR_INFO, reason: code, domain: "a2a-protocol.org" };
-  return [Object.keys(metadata).length > 0 ? { ...info, metadata } : info, ...details];
+  const entries = Object.entries(metadata).flatMap(([key, value]) =>
+    value === undefined ? [] : [[key, String(value)]],
+  );
+  return [entries.length > 0 ? { ...info, metadata: Object.fromEntries(entries) } : info, ...details.flatMap(asJson)];
+}
+
+/** An agent wrote the detail, and no mistake in it may keep the error itself from being reported. */
+function asJson(detail: ErrorDetail): ErrorDetail[] {
+  try {
+    return [struct(detail) as ErrorDetail];
+  } catch {
+    return [];
+  }
 }
 
 export function spellingOf({ code, httpStatus }: A2AError, dialect?: Dialect): ErrorSpelling {
@@ -17,7 +30,7 @@ export function spellingOf({ code, httpStatus }: A2AError, dialect?: Dialect): E
 
 export function errorHeaders({ challenge, retryAfterMs }: A2AError): Record<string, string> {
   return {
-    ...(challenge && { "www-authenticate": challenge }),
+    ...(challenge && { "www-authenticate": challenge.replace(/[^ -~]/g, "?") }),
     ...(retryAfterMs !== undefined && { "retry-after": String(Math.ceil(retryAfterMs / 1000)) }),
   };
 }

@@ -1,4 +1,3 @@
-import { X509Certificate } from "node:crypto";
 import type { Socket } from "node:net";
 import type { TLSSocket } from "node:tls";
 import { LazyAbort } from "../binding/lazy-abort.js";
@@ -36,6 +35,8 @@ export class NodeRequestHead extends LazyAbort implements RequestHead {
     const socket = this.socket as TLSSocket | undefined;
     const certificate = socket?.authorized ? socket.getPeerCertificate() : undefined;
     if (!certificate?.raw) return undefined;
+    // Every client loads this file too, and should not pay for node:crypto at its start.
+    const { X509Certificate } = process.getBuiltinModule("node:crypto");
     const { subject = "", subjectAltName, fingerprint256 } = new X509Certificate(certificate.raw);
     return { subject: subject.replaceAll("\n", ", "), subjectAltName, fingerprint: fingerprint256 };
   }

@@ -1,4 +1,4 @@
-import { type ClientHttp2Stream, constants, type IncomingHttpHeaders } from "node:http2";
+import type { ClientHttp2Stream, IncomingHttpHeaders } from "node:http2";
 import type { ConnectionOptions } from "node:tls";
 import { A2AError, type A2AService } from "@a2a-es/core";
 import {
@@ -16,6 +16,8 @@ import { Channel } from "./channel.js";
 import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
 import { type Frame, FrameReader, frame, inflate } from "./framing.js";
 import { errorFromTrailers } from "./status.js";
+
+const TRAILERS_WAIT_MS = 50;
 
 export interface GrpcClientOptions {
   /** `https://host:port`, or `http://host:port` for plain text. */
@@ -64,6 +66,7 @@ interface CallSetup {
 class GrpcCall {
   readonly #stream: ClientHttp2Stream;
   readonly #unsent: () => boolean;
+  readonly #cancel: () => void;
   readonly #reader: FrameReader;
   #headers: IncomingHttpHeaders = {};
   #trailers: IncomingHttpHeaders | undefined;
@@ -74,7 +77,7 @@ class GrpcCall {
     request: Buffer,
   ) {
     const { channel, route, call, limit } = setup;
-    const { stream, unsent } = channel.open({
+    const { stream, unsent, cancel } = channel.open({
       ...call.headers,
       ":method": "POST",
       ":path": route.path,
@@ -84,6 +87,7 @@ class GrpcCall {
     });
     this.#stream = stream;
     this.#unsent = unsent;
+    this.#cancel = cancel;
     this.#reader = new FrameReader(limit);
     stream.on("response", (headers) => {
       this.#headers = headers;
@@ -130,15 +134,17 @@ class GrpcCall {
       if (error instanceof ReadError) throw error;
       this.#failure ??= error;
     } finally {
-      this.#cancel();
+      this.#leave();
     }
     this.#checkStatus();
   }
 
-  readonly #cancel = (): void => {
-    this.#stream.close(constants.NGHTTP2_CANCEL);
-    this.#stream.destroy();
-  };
+  /** A reader that leaves at the last event is only a moment ahead of the trailers, which save a reset. */
+  #leave(): void {
+    if (this.#stream.destroyed) return;
+    const timer = setTimeout(this.#cancel, TRAILERS_WAIT_MS);
+    this.#stream.on("close", () => clearTimeout(timer)).resume();
+  }
 
   #decode({ compressed, bytes }: Frame): unknown {
     const { route, limit } = this.setup;

@@ -1,5 +1,5 @@
 import type { ErrorCode, OperationName } from "@a2a-es/core";
-import { type Dialect, type Route, V1 } from "@a2a-es/core/binding";
+import { type Dialect, MAX_VALUES, type Route, V1 } from "@a2a-es/core/binding";
 import { A2AService } from "@a2a-es/proto";
 import { codecs, type MethodCodec } from "@a2a-es/proto/node";
 import type { DescService } from "@bufbuild/protobuf";
@@ -17,6 +17,10 @@ export const GRPC_V1: GrpcDialect = { ...V1, service: A2AService, codecs };
 export interface GrpcRoute extends Route<GrpcDialect> {
   path: string;
   codec: MethodCodec;
+}
+
+export function decodeRequest({ codec }: GrpcRoute, message: Uint8Array): unknown {
+  return codec.request.decode(message, MAX_VALUES);
 }
 
 export function routesOf(dialects: readonly GrpcDialect[]): GrpcRoute[] {

@@ -4,7 +4,7 @@ import { gunzip } from "node:zlib";
 import { A2AError } from "@a2a-es/core";
 import { tooLarge } from "@a2a-es/core/binding";
 
-const PREFIX = 5;
+export const PREFIX = 5;
 
 export interface Frame {
   compressed: boolean;

@@ -12,7 +12,7 @@ import {
   type StatusObject,
   type sendUnaryData,
 } from "@grpc/grpc-js";
-import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
+import { decodeRequest, GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
 import { DETAILS_HEADER, statusBytes, statusOf } from "./status.js";
 
 type Call = ServerUnaryCall<Buffer, Buffer> | ServerWritableStream<Buffer, Buffer>;
@@ -57,7 +57,7 @@ async function answer(endpoint: Endpoint, route: GrpcRoute, source: Call, done?:
   try {
     await endpoint.admit(call);
     call.body = source.request;
-    const result = await invoke(endpoint, route, () => codec.request.decode(source.request), call);
+    const result = await invoke(endpoint, route, () => decodeRequest(route, source.request), call);
     const encode = (value: unknown): Buffer => Buffer.from(codec.response.encode(operation.writeResponse(value)));
     source.sendMetadata(Metadata.fromHttp2Headers(replyHeaders(call, dialect, {})));
     if (done) return done(null, encode(result));

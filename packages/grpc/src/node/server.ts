@@ -3,7 +3,7 @@ import type { IncomingHttpHeaders, OutgoingHttpHeaders, ServerHttp2Stream } from
 import { A2AError } from "@a2a-es/core";
 import { type Endpoint, IncomingCall, invoke, publicError, quoted, replyHeaders } from "@a2a-es/core/binding";
 import { NodeRequestHead, PacedWriter } from "@a2a-es/core/node";
-import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
+import { decodeRequest, GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
 import { type Frame, FrameReader, frame, inflate, malformed } from "./framing.js";
 import { errorTrailers } from "./status.js";
 
@@ -58,7 +58,7 @@ class GrpcExchange {
       const message = compressed ? await inflate(bytes, head.header("grpc-encoding"), endpoint.maxMessageBytes) : bytes;
       if (this.#finished) return;
       this.#call.body = message;
-      const result = await invoke(endpoint, route, () => codec.request.decode(message), this.#call);
+      const result = await invoke(endpoint, route, () => decodeRequest(route, message), this.#call);
       const encode = (value: unknown): Buffer => frame(codec.response.encode(operation.writeResponse(value)));
       if (operation.streaming) await this.#writeStream(route, result as AsyncIterable<unknown>, encode);
       else this.#writeUnary(route, encode(result));

@@ -1,9 +1,10 @@
 // An A2AError as a gRPC status with its google.rpc.Status details (section 10.6), and back.
 import type { A2AError, ErrorDetail, JsonObject } from "@a2a-es/core";
 import { type Dialect, detailsOf, errorFromWire, errorHeaders, GRPC_STATUSES, spellingOf } from "@a2a-es/core/binding";
+import { STRUCT_CODEC } from "@a2a-es/proto/node";
 import { file_google_rpc_error_details, type Status, StatusSchema } from "@a2a-es/proto/rpc";
 import { create, createRegistry, fromBinary, fromJson, toBinary, toJson } from "@bufbuild/protobuf";
-import { type Any, AnySchema, anyPack, StructSchema } from "@bufbuild/protobuf/wkt";
+import { type Any, AnySchema, StructSchema } from "@bufbuild/protobuf/wkt";
 import type { GrpcRoute } from "./dialect.js";
 
 export const DETAILS_HEADER = "grpc-status-details-bin";
@@ -27,7 +28,10 @@ function pack(detail: ErrorDetail): Any {
   try {
     return fromJson(AnySchema, detail, { registry });
   } catch {
-    return anyPack(StructSchema, fromJson(StructSchema, detail));
+    return create(AnySchema, {
+      typeUrl: `type.googleapis.com/${StructSchema.typeName}`,
+      value: STRUCT_CODEC.encode(detail),
+    });
   }
 }
 
@@ -45,8 +49,8 @@ export function errorTrailers(error: A2AError, dialect?: Dialect): Record<string
   const status = statusOf(error, dialect);
   return {
     "grpc-status": String(status.code),
-    // Spaces are legal as they are, and keep the message readable in a capture.
-    "grpc-message": encodeURIComponent(status.message).replaceAll("%20", " "),
+    // Spaces keep the message readable in a capture, and are legal except at the ends of a header.
+    "grpc-message": encodeURIComponent(status.message.trim()).replaceAll("%20", " "),
     [DETAILS_HEADER]: statusBytes(status).toString("base64").replace(/=+$/, ""),
     ...errorHeaders(error),
   };

@@ -1,2 +1,2 @@
 export { codecs } from "../gen/codec/v1/codec.js";
-export type { Codec, MethodCodec } from "./wire.js";
+export { type Codec, type MethodCodec, STRUCT_CODEC } from "./wire.js";

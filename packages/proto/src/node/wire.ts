@@ -10,7 +10,7 @@ export interface Codec {
   /** Takes canonical JSON, as a reader returns it. */
   encode(message: unknown): Uint8Array;
   /** Gives ProtoJSON that is not checked yet: pass it to the type's reader. Throws a `ReadError` on broken bytes. */
-  decode(bytes: Uint8Array): unknown;
+  decode(bytes: Uint8Array, maxValues?: number): unknown;
 }
 
 export interface MethodCodec {
@@ -21,6 +21,12 @@ export interface MethodCodec {
 /** A writer keeps its buffer, so one is reused until a message has made it large. */
 const KEEP_WRITER_BELOW = 64 * 1024;
 let spare: BinaryWriter | undefined;
+
+/** The most turns of a decoder's loops that one JSON value takes: a member of an object that is itself an object. */
+const STEPS_PER_VALUE = 7;
+/** Of the decoding under way. Decoding never waits, so there is only one. */
+let valueLimit = 0;
+let stepsLeft = 0;
 
 export function codec<Message>(
   encode: (w: BinaryWriter, message: Message) => void,
@@ -35,7 +41,9 @@ export function codec<Message>(
       if (bytes.length < KEEP_WRITER_BELOW) spare = writer;
       return bytes;
     },
-    decode(bytes) {
+    decode(bytes, maxValues = Number.POSITIVE_INFINITY) {
+      valueLimit = maxValues;
+      stepsLeft = STEPS_PER_VALUE * maxValues;
       try {
         return decode(new BinaryReader(bytes), bytes.length);
       } catch (error) {
@@ -54,6 +62,7 @@ export function end(r: BinaryReader): number {
 
 export function more(r: BinaryReader, stop: number): boolean {
   if (r.pos > stop || stop > r.len) throw new Error("a field runs past the end of its message");
+  if (stepsLeft-- < 0) throw new ReadError(`expected at most ${valueLimit} values in a request`);
   return r.pos < stop;
 }
 
@@ -179,3 +188,5 @@ export function decodeValue(r: BinaryReader, stop: number, depth = 0): JsonValue
   }
   return value;
 }
+
+export const STRUCT_CODEC = codec(encodeStruct, decodeStruct);

@@ -72,8 +72,10 @@ export function jwt(options: JwtOptions): AuthScheme {
   };
 
   async function claimsOf(token: string): Promise<JWTPayload | undefined> {
-    const { jwtVerify, errors } = await loadJose();
+    const { decodeJwt, jwtVerify, errors } = await loadJose();
     try {
+      // Another issuer's token must not wait for, or fail with, this one's keys.
+      if (decodeJwt(token).iss !== issuer) return undefined;
       return (await jwtVerify(token, getKey, checks)).payload;
     } catch (cause) {
       if (cause instanceof errors.JOSEError && !KEYS_UNAVAILABLE.test(cause.code)) return undefined;

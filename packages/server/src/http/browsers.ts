@@ -1,6 +1,6 @@
 // What web pages may do. By default nothing: a page must not drive an agent just because its visitor can reach it.
 import { A2AError, type RequestHead } from "@a2a-es/core";
-import type { HttpResponse } from "@a2a-es/core/binding";
+import { type HttpResponse, quoted } from "@a2a-es/core/binding";
 
 export interface CorsOptions {
   /** Such as `https://app.example`, or `*` for every page. */
@@ -35,13 +35,23 @@ export function preflight(request: RequestHead): HttpResponse {
  * it. It gives itself away by a name that is not the agent's.
  */
 export function rebindingError(request: RequestHead, ownHostname: string): A2AError | undefined {
-  const origin = request.header("origin") ?? "";
-  if (!URL.canParse(origin)) return undefined;
-  const { host, hostname } = new URL(origin);
-  const cannotBeRebound = hostname === "localhost" || /^[\d.]+$|^\[/.test(hostname);
-  if (host !== request.header("host") || hostname === ownHostname || cannotBeRebound) return undefined;
+  const origin = request.header("origin");
+  // Its GETs carry no Origin. Behind a proxy the Host may be anything, so only a local agent goes by that alone.
+  const unannounced =
+    origin === undefined && request.method === "GET" && /^(localhost|127\.|\[::1\])/.test(ownHostname);
+  if (origin === undefined && !unannounced) return undefined;
+  const host = request.header("host") ?? "";
+  const hostname = host.replace(/:\d+$/, "").toLowerCase();
+  if (hostname === ownHostname || cannotBeRebound(hostname) || !(unannounced || origin?.endsWith(`://${host}`)))
+    return undefined;
+  // The card and the health checks are public.
+  if (unannounced && /\/(\.well-known\/[\w-]+\.json|healthz|readyz)$/.test(request.path)) return undefined;
   return new A2AError(
     "PERMISSION_DENIED",
-    `This agent is not published at ${hostname}. If it should be, set its publicUrl`,
+    `This agent is not published at ${quoted(hostname)}. If it should be, set its publicUrl`,
   );
+}
+
+function cannotBeRebound(hostname: string): boolean {
+  return hostname === "localhost" || /^[\d.]*$|^\[/.test(hostname);
 }

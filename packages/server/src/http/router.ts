@@ -110,9 +110,9 @@ export function httpRouter({
   return {
     corsHeaders: (request) => corsHeaders(request, cors),
     handle(request) {
-      if (request.header("origin") === undefined) return route(request);
       const refusal = rebindingError(request, hostname);
       if (refusal) return Promise.resolve(errorResponse(request, refusal));
+      if (request.header("origin") === undefined) return route(request);
       const response = cors && request.method === "OPTIONS" ? Promise.resolve(preflight(request)) : route(request);
       return response?.then((each) => ({ ...each, headers: { ...each.headers, ...corsHeaders(request, cors) } }));
     },
