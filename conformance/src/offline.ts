@@ -1,19 +1,11 @@
-// The suite's judgement of documents that it has not fetched itself.
+// The suite's judgement of a card that it has not fetched itself.
 import { cardChecks } from "./checks/card.js";
-import { dialectOf } from "./dialects/index.js";
 import { fieldsOf } from "./json.js";
 import { settingsOf } from "./options.js";
 import { cannotTest, Skip, Violation } from "./outcomes.js";
 import type { Result } from "./results.js";
 import type { Agent, Card } from "./run/discover.js";
 import { resultOf } from "./run/evidence.js";
-import type { Protocol } from "./wire/errors.js";
-import type { Operation } from "./wire/exchange.js";
-
-/** How an answer, as it was on the wire, departs from its version's schema, if it does. */
-export function payloadProblem(protocol: Protocol, operation: Operation, payload: unknown): string | undefined {
-  return dialectOf(protocol).problemIn(operation, payload);
-}
 
 /** Runs the checks of a card on one that is not served, such as a file. Those of how it is served are not tested. */
 export async function checkCard(document: unknown): Promise<Result[]> {

@@ -1,8 +1,8 @@
 // Fills in the options that a command line leaves out (section 8.3 of the A2A CLI specification).
 import { existsSync, statSync } from "node:fs";
+import { createRequire } from "node:module";
 import { homedir } from "node:os";
 import { dirname, join, resolve } from "node:path";
-import { parseEnv } from "node:util";
 import type { Command, Option } from "commander";
 import { CliError, messageOf } from "./errors.js";
 import { readText } from "./files.js";
@@ -57,8 +57,8 @@ function inheritLeadingFlags(command: Command, callsAgent: boolean): void {
 /** The strongest first. A file that names an agent holds settings for that agent alone, credentials above all. */
 function layersFor(command: Command): Layer[] {
   const { config = process.env.A2ACLI_CONFIG || undefined, agentCard } = command.opts();
-  const local = config ? { source: resolve(config), values: parseEnv(readText(config)) } : nearestFile(process.cwd());
-  const files = [local, optionalFile(join(configFolder(), ".env"))].filter((file) => file !== undefined) as Layer[];
+  const local = config ? readLayer(resolve(config)) : nearestFile(process.cwd());
+  const files = [local, optionalFile(join(configFolder(), ".env"))].filter((file) => file !== undefined);
   const environment = { source: "environment", values: process.env };
 
   const given = command.registeredArguments[0]?.name() === "ref" ? [command.processedArgs[0] ?? []].flat() : [];
@@ -80,7 +80,13 @@ function optionalFile(path: string): Layer | undefined {
   // Python keeps environments in folders of this name. And, as in git, another user's file is not to be obeyed.
   const user = process.getuid?.();
   if (!stats.isFile() || (user !== undefined && stats.uid !== user && stats.uid !== 0)) return undefined;
-  return { source: path, values: parseEnv(readText(path)) as Layer["values"] };
+  return readLayer(path);
+}
+
+function readLayer(path: string): Layer {
+  // Loaded only when there is a file to read.
+  const dotenv: typeof import("dotenv") = createRequire(import.meta.url)("dotenv");
+  return { source: path, values: dotenv.parse(readText(path)) };
 }
 
 function parse(option: Option, { source, values }: Layer): unknown {

@@ -20,14 +20,15 @@ test("--validate passes our card, and names the faults of others, even one too b
   const { description: _, ...untidy } = CARD;
   const twice = await handMadeAgent({ ...CARD, skills: [...CARD.skills, ...CARD.skills] });
   const unusable = await handMadeAgent({ ...CARD, capabilities: { streaming: "yes" } });
-  const cli = workspace({ "untidy.json": JSON.stringify(untidy) });
-  const refs = [(await start()).url, "untidy.json", twice.url, unusable.url];
+  const cli = workspace({ "untidy.json": JSON.stringify(untidy), "cut.json": "{" });
+  const refs = [(await start()).url, "untidy.json", twice.url, unusable.url, "cut.json"];
   const results = await Promise.all(refs.map((ref) => cli.run(["card", "get", ref, "--validate"])));
   expect(results.map(({ code, err }) => [code, err])).toEqual([
     [0, ""],
     [1, expect.stringContaining("description")],
     [1, expect.stringContaining("two with the id translate")],
     [1, expect.stringMatching(/breaks the specification.*capabilities\.streaming/s)],
+    [1, expect.stringContaining("not valid JSON")],
   ]);
 });
 

@@ -50,7 +50,7 @@ test("a certificate is checked unless --insecure, which warns", async () => {
 
 test("settings come from a flag, the environment, the nearest .env and the global one, in that order", async () => {
   const cli = workspace({
-    ".env": "\uFEFFA2ACLI_TENANT=local\r\nA2ACLI_TIMEOUT=1m30s\r\nA2ACLI_ASYNC=true\r\nA2ACLI_STREAM=true\r\n",
+    ".env": "\uFEFFA2ACLI_TENANT=local\r\n  \r\nA2ACLI_TIMEOUT=1m30s\r\nA2ACLI_ASYNC=true\r\nA2ACLI_STREAM=true\r\n",
     "deep/.env/python": "",
     "home/.config/a2a-cli/.env": "A2ACLI_TIMEOUT=1s\nA2ACLI_BEARER=hush\nA2ACLI_OUTPUT=json",
   });

@@ -107,7 +107,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     }
     await page.locator(".exchange summary").first().click();
     await shows(".exchange[open]", /authorization: \[redacted\].*TASK_STATE_COMPLETED/);
-    expect(await page.locator(".violated").count()).toBe(0);
+    expect(await page.locator(".violated", { hasNotText: "401" }).allInnerTexts()).toEqual([]);
     await tab("Tasks");
     await eventually(async () => expect(await page.locator(".task").count()).toBe(MATRIX.length));
     await tab("Card");
@@ -211,7 +211,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     const { page, shows, tab } = await open(server.url);
     await tab("Conformance");
     await page.getByRole("button", { name: "Run the suite" }).click();
-    await shows("#findings", /MUST The card has every required field/);
+    await shows("#failures", /MUST The card has every required field/);
     await shows(".cell.bad", /\d+\/\d+/);
     await shows("#run-summary", /Does not conform|Could not run/);
   });

@@ -4,7 +4,7 @@ import { serveSdk } from "../../../scripts/peers/sdk-server.js";
 import { serveSdkV03 } from "../../../scripts/peers/sdk-v03-server.js";
 import { task } from "../../client/test/mock-agent.js";
 import { gate, MATRIX, start } from "../../node/test/harness.js";
-import { facing, field, handMadeAgent, jsonLines, savedOnWindows } from "./run.js";
+import { facing, field, handMadeAgent, jsonLines, REPLY, savedOnWindows } from "./run.js";
 
 test.for(MATRIX)("sends over $transport $version, named in any case", async ({ transport, version }) => {
   const cli = facing(await start());
@@ -126,4 +126,11 @@ test("an agent's text can neither drive the terminal nor pass for a field", asyn
   expect(plain.out + plain.err + json.out).not.toMatch(/(?!\n)[\p{Cc}\u202e]/u);
   expect(plain.out.match(/^State: .*/gm)).toEqual(["State: TASK_STATE_COMPLETED"]);
   expect(JSON.parse(json.out).task.artifacts[0].parts[0].text).toBe(text);
+});
+
+test("sends plainly to an agent that refuses the streams that its card promises", async () => {
+  const agent = await handMadeAgent({ capabilities: { streaming: true } }, ({ method }) =>
+    method === "SendMessage" ? REPLY : { error: { code: -32601, message: "No such method" } },
+  );
+  expect(await facing(agent).json(["send", "hi"])).toEqual(REPLY);
 });

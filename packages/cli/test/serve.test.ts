@@ -81,3 +81,17 @@ test("--exec streams output, and a cancel ends everything that the program start
   expect([textOf(stream.task.artifacts[0]), stream.task.status.state]).toEqual(["ready\n", "TASK_STATE_CANCELED"]);
   await eventually(() => expect(readFileSync(cli.path("ended"), "utf8")).toBe("143\n"));
 });
+
+test("--tokens admits the store's tokens, beside those of --bearer", async () => {
+  const cli = workspace();
+  const { token } = await cli.json(["token", "create", "grace"]);
+  const url = await listening(cli, "--store", "sqlite:a2a-es.sqlite", "--tokens", "--bearer", "ada=ada-token");
+  const results = await Promise.all(
+    [token, "ada-token", "other"].map((each) => cli.json(["send", "whoami", "-a", url, "--bearer", each])),
+  );
+  expect(results.map(({ task, error }) => error?.code ?? task.artifacts[0].parts[0].data.principal)).toEqual([
+    "grace",
+    "ada",
+    "A2ACLI_ERR_AUTH_FAILED",
+  ]);
+});

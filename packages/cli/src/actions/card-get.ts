@@ -1,7 +1,7 @@
 import type { ConnectOptions, FoundCard } from "@a2a-es/client";
 import { A2AError, type AgentCard } from "@a2a-es/core";
 import { isObject } from "@a2a-es/core/binding";
-import type { CardProblem } from "../cards/problems.js";
+import type { Problem } from "../cards/problems.js";
 import { signatureOf } from "../cards/signature.js";
 import type { AgentFlags } from "../commands/shared.js";
 import { CliError } from "../errors.js";
@@ -64,7 +64,7 @@ async function extendedCard(card: AgentCard, flags: CardFlags, options: ConnectO
 async function validate(found: FoundCard | undefined, flags: CardFlags, options: ConnectOptions): Promise<void> {
   const { cardProblems } = await import("../cards/problems.js");
   const problems = await cardProblems(found, flags, options);
-  const line = ({ section, text }: CardProblem): string => `${text} (${section})`;
+  const line = ({ section, text }: Problem): string => `${text} (${section})`;
   for (const problem of problems) if (!problem.must) say("warning", line(problem));
   const broken = problems.filter(({ must }) => must).map(line);
   if (broken.length > 0)

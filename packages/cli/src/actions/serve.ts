@@ -1,5 +1,5 @@
 import { serve } from "@a2a-es/node";
-import { type Agent, bearer } from "@a2a-es/server";
+import { type Agent, bearer, managedTokens } from "@a2a-es/server";
 import { CliError } from "../errors.js";
 import { openStore } from "../open-store.js";
 
@@ -11,6 +11,7 @@ export interface ServeFlags {
   retainDays?: number;
   allowWebhook?: string[];
   bearer?: string[];
+  tokens?: boolean;
   tenant?: string[];
   exec?: string;
   name?: string;
@@ -19,7 +20,11 @@ export interface ServeFlags {
 
 export async function serveAgent(module: string | undefined, flags: ServeFlags): Promise<void> {
   const agent = await agentToServe(module, flags);
-  const auth = flags.bearer && [bearer(Object.fromEntries(flags.bearer.map(nameAndToken)))];
+  if (flags.tokens && flags.store === "memory") throw new CliError("USAGE", "--tokens needs a durable store");
+  const auth = [
+    ...(flags.bearer ? [bearer(Object.fromEntries(flags.bearer.map(nameAndToken)))] : []),
+    ...(flags.tokens ? [managedTokens({ name: "token" })] : []),
+  ];
   const store = await openStore(flags);
   const server = await serve(agent, {
     port: flags.port,

@@ -2,11 +2,11 @@
 import type { ConnectOptions, FoundCard } from "@a2a-es/client";
 import { checkCard, type Result, runConformance } from "@a2a-es/conformance";
 import type { ConnectionFlags } from "../commands/shared.js";
-import { CliError } from "../errors.js";
+import { CliError, messageOf } from "../errors.js";
 import { asJson, readText } from "../files.js";
 import { filePathOf, urlOf } from "../remote/reference.js";
 
-export interface CardProblem {
+export interface Problem {
   /** False for a SHOULD. */
   must: boolean;
   section: string;
@@ -18,12 +18,16 @@ export async function cardProblems(
   found: FoundCard | undefined,
   flags: ConnectionFlags,
   options: ConnectOptions,
-): Promise<CardProblem[]> {
-  return (await resultsFor(found, flags, options)).flatMap(({ failure, rule }) => {
-    if (!failure) return [];
-    const text = `Expected ${failure.expected}; got ${failure.actual}`;
-    return { must: rule.level === "MUST", section: rule.section, text };
-  });
+): Promise<Problem[]> {
+  const results = await resultsFor(found, flags, options);
+  return results.flatMap(({ failure, rule }) => (failure ? problemOf(rule, failure) : []));
+}
+
+export function problemOf(
+  { level, section }: { level: string; section: string },
+  { expected, actual }: { expected: string; actual: string },
+): Problem {
+  return { must: level === "MUST", section, text: `Expected ${expected}; got ${actual}` };
 }
 
 async function resultsFor(
@@ -33,7 +37,7 @@ async function resultsFor(
 ): Promise<Result[]> {
   if (found && !found.url) return checkCard(found.document);
   const path = filePathOf(flags);
-  if (path) return checkCard(asJson(readText(path), path));
+  if (path) return checkCard(jsonIn(path));
   // Over HTTP there is also how the card is served.
   const { signal, tls, trustedOrigins = [] } = options;
   const headers = { ...options.headers, ...(flags.bearer && { authorization: `Bearer ${flags.bearer}` }) };
@@ -48,4 +52,12 @@ async function resultsFor(
   if (report.results.length > 0) return report.results;
   if (found) return checkCard(found.document);
   throw new CliError("CARD_INVALID", report.obstacles.join("\n"));
+}
+
+function jsonIn(path: string): unknown {
+  try {
+    return asJson(readText(path), path);
+  } catch (error) {
+    throw new CliError("CARD_INVALID", messageOf(error));
+  }
 }

@@ -40,7 +40,7 @@ export class Keyboard {
     });
     this.#readline.on("close", () => {
       this.#closed = true;
-      this.#wake?.();
+      if (this.#wake) this.abandon();
     });
   }
 

@@ -17,5 +17,6 @@ export const serve = new Command("serve")
   .option("--retain-days <days>", "delete tasks this long after they end (default: keep them)", wholeNumber())
   .option("--allow-webhook <host>", "let webhooks reach this private host, host:port or range", repeatable)
   .option("--bearer <name=token>", "require a bearer token, one per principal", repeatable)
+  .option("--tokens", "require a token that a2a-es token has made in the same store")
   .option("--tenant <name>", "also serve the agent as this tenant", repeatable)
   .action(async (module, flags) => (await import("../actions/serve.js")).serveAgent(module, flags));

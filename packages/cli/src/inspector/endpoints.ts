@@ -1,6 +1,6 @@
 // What the page can ask for. The server keeps no state: each request names its agent, whose card is read anew.
 import type { Client, ConnectOptions } from "@a2a-es/client";
-import { type Binding, payloadProblem, runConformance, type Version } from "@a2a-es/conformance";
+import { type Binding, runConformance } from "@a2a-es/conformance";
 import type { StreamResponse } from "@a2a-es/core";
 import { callService } from "@a2a-es/core/binding";
 import { operations } from "@a2a-es/types";
@@ -11,17 +11,18 @@ import { CliError } from "../errors.js";
 import type { Secrets } from "../output/secrets.js";
 import { connectOptionsOf } from "../remote/connect-options.js";
 import { fetchCard, openClient } from "../remote/reach.js";
-import { CARD_EXCHANGE, type Listener, recorder } from "../remote/recorder.js";
+import { recorder } from "../remote/recorder.js";
 import { filePathOf, urlOf } from "../remote/reference.js";
 import type { Endpoints, Notice } from "./protocol.js";
+import { BINDINGS, wireTap } from "./wire-tap.js";
 
 export interface Visit<Value = unknown> {
   flags: ConnectionFlags & { jwks?: string };
   secrets: Secrets;
   /** Aborts when the page stops listening. */
   signal: AbortSignal;
-  /** Settles when the page has kept up. */
-  tell(notice: Notice<Value>): Promise<void>;
+  /** Notices keep their order, even one that is not ready yet. Settles when the page has kept up. */
+  tell(notice: Notice<Value> | Promise<Notice<Value>>): Promise<void>;
 }
 
 type Handlers = {
@@ -30,8 +31,6 @@ type Handlers = {
     visit: Visit<Endpoints[Name]["value"]>,
   ) => Promise<void>;
 };
-
-const BINDINGS: Record<string, Binding> = { JSONRPC: "jsonrpc", "HTTP+JSON": "rest", GRPC: "grpc" };
 
 export const handlers: Handlers = {
   async card({ extended }, visit) {
@@ -76,6 +75,7 @@ export const handlers: Handlers = {
       trust: options.trustedOrigins?.slice(),
       tls: options.tls,
       tenant: flags.tenant,
+      timeoutMs: flags.timeout,
       bindings: flags.transport?.map((name) => BINDINGS[name] as Binding),
       versions: flags.a2aVersion && [flags.a2aVersion],
       tiers: passive ? ["passive"] : undefined,
@@ -87,24 +87,13 @@ export const handlers: Handlers = {
   },
 };
 
-async function optionsFor({ flags, secrets, signal, tell }: Visit, { showCard = false } = {}): Promise<ConnectOptions> {
-  let shown = true;
-  const listener: Listener = {
-    onStep(step) {
-      if (step.kind === "request") shown = showCard || step.name !== CARD_EXCHANGE;
-      if (shown) void tell({ step });
-    },
-    onAnswer(json, { method, interface: { protocolBinding, protocolVersion } }) {
-      const protocol = { binding: BINDINGS[protocolBinding] as Binding, version: protocolVersion as Version };
-      const problem = payloadProblem(protocol, method, json);
-      if (problem) void tell({ violation: secrets.redact(problem) });
-    },
-  };
+async function optionsFor(visit: Visit, { showCard = false } = {}): Promise<ConnectOptions> {
+  const { flags, secrets, signal } = visit;
   const options = await connectOptionsOf(flags, secrets);
-  const recording = recorder(listener, secrets);
+  const recording = recorder(wireTap(visit, showCard), secrets);
   const interceptors = [...(options.interceptors ?? []), ...recording.interceptors];
   // Someone is watching, and can try again.
-  return { ...options, ...recording, interceptors, signal, cache: false, retries: 0 };
+  return { ...options, ...recording, interceptors, signal, timeoutMs: flags.timeout, cache: false, retries: 0 };
 }
 
 async function clientFor(visit: Visit): Promise<Client> {

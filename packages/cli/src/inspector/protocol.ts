@@ -1,7 +1,7 @@
 // What passes between the page and its server. Each request is a POST, answered by one JSON notice a line.
 import type { Plan, Report, Result } from "@a2a-es/conformance";
 import type { AgentCard, AgentInterface, OperationName, Part, StreamResponse } from "@a2a-es/core";
-import type { CardProblem } from "../cards/problems.js";
+import type { Problem } from "../cards/problems.js";
 import type { SignatureState } from "../cards/signature.js";
 import type { ConnectionFlags } from "../commands/shared.js";
 import type { Failure } from "../output/failure.js";
@@ -17,7 +17,7 @@ export interface CardReport {
   /** Absent when it is too broken to use. */
   card?: AgentCard;
   document?: unknown;
-  problems: CardProblem[];
+  problems: Problem[];
   signature?: SignatureState;
 }
 
@@ -43,7 +43,9 @@ export interface Update {
 export interface Notice<Value = unknown> {
   value?: Value;
   step?: WireStep;
+  /** When the step happened, in milliseconds. */
+  at?: number;
   /** How the latest answer breaks the specification. */
-  violation?: string;
+  violations?: Problem[];
   error?: Failure;
 }

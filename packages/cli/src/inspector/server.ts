@@ -11,7 +11,7 @@ import { Secrets } from "../output/secrets.js";
 import { agentKey, urlOf } from "../remote/reference.js";
 import { assetAt, CONTENT_SECURITY_POLICY } from "./assets.js";
 import { handlers, type Visit } from "./endpoints.js";
-import type { Connection, Notice } from "./protocol.js";
+import type { Connection } from "./protocol.js";
 
 export type InspectorOptions = Visit["flags"] & { port: number };
 
@@ -75,12 +75,14 @@ async function answer(
   const gone = new AbortController();
   response.on("close", () => gone.abort());
   const { signal } = gone;
-  let drained: Promise<unknown> | undefined;
-  const tell = async (notice: Notice): Promise<void> => {
-    if (response.write(`${JSON.stringify(notice)}\n`)) return;
-    drained ??= once(response, "drain", { signal }).catch(() => {});
-    await drained;
-    drained = undefined;
+  let told = Promise.resolve();
+  const tell: Visit["tell"] = (notice) => {
+    told = Promise.all([notice, told])
+      .then(async ([ready]) => {
+        if (!response.write(`${JSON.stringify(ready)}\n`)) await once(response, "drain", { signal });
+      })
+      .catch(() => void response.destroy());
+    return told;
   };
 
   const secrets = new Secrets();
@@ -104,10 +106,10 @@ function flagsFor(connection: Connection, options: InspectorOptions): Visit["fla
   const isFirst = options.agentCard !== undefined && agentKey(options) === agentKey({ agentCard });
   if (!isFirst && !/^https?:/.test(urlOf({ agentCard })))
     throw new CliError("USAGE", "Enter an http or https URL. A card file can be named only on the command line");
-  const { caCert, insecure, jwks } = options;
+  const { caCert, insecure, jwks, timeout } = options;
   const typed = Object.entries({ bearer, apiKey, basic, svcParam, trust }).filter(([, value]) => value?.length);
   return {
-    ...(isFirst ? options : { agentCard: urlOf({ agentCard }), caCert, insecure, jwks }),
+    ...(isFirst ? options : { agentCard: urlOf({ agentCard }), caCert, insecure, jwks, timeout }),
     ...Object.fromEntries(typed),
     transport,
     a2aVersion,

@@ -1,7 +1,7 @@
 // Follows a task until it ends or needs its caller (section 9 of the A2A CLI specification).
 import { setTimeout as sleep } from "node:timers/promises";
 import type { Client, SendOptions } from "@a2a-es/client";
-import { type Content, isSettled, type StreamResponse, type Task } from "@a2a-es/core";
+import { A2AError, type Content, isSettled, type StreamResponse, type Task } from "@a2a-es/core";
 
 const FIRST_PAUSE_MS = 100;
 const LONGEST_PAUSE_MS = 2000;
@@ -34,7 +34,16 @@ export function watch(client: Client, id: string, waiting: Waiting): Events {
 /** Learns the task's id as early as it can, so that a timeout or Ctrl-C does not lose it. */
 export async function* sendAndFollow(client: Client, content: Content, options: SendOptions & Waiting): Events {
   const isAnswer = options.taskId !== undefined;
-  if (client.card.capabilities.streaming) return yield* untilSettled(client.stream(content, options), isAnswer);
+  if (client.card.capabilities.streaming) {
+    const stream = client.stream(content, options);
+    try {
+      return yield* untilSettled(stream, isAnswer);
+    } catch (error) {
+      // Some cards promise streams that their agents refuse. A refused message can be sent again.
+      const isRefusal = error instanceof A2AError && ["METHOD_NOT_FOUND", "UNSUPPORTED_OPERATION"].includes(error.code);
+      if (!isRefusal || stream.task) throw error;
+    }
+  }
   const first = await client.send(content, { ...options, returnImmediately: !isAnswer });
   yield first;
   if (first.task) yield* poll(client, first.task.id, options, first.task);

@@ -21,10 +21,18 @@ export interface Attempt {
   interface: AgentInterface;
 }
 
+/** What is known of an answer beside its body. */
+export interface Answer {
+  attempt: Attempt;
+  requestBody: string | undefined;
+  status: number | "OK";
+  headers: Headers;
+}
+
 export interface Listener {
   onStep(step: WireStep): void;
-  /** Told of each protocol object in an answer, as it was on the wire. */
-  onAnswer?(json: unknown, attempt: Attempt): void;
+  /** Told of each piece of the answer to a call, with no secret hidden. */
+  onAnswer?(text: string, answer: Answer): void;
 }
 
 /** Any other request header may be a credential. */
@@ -52,10 +60,16 @@ export type Recording = Required<Pick<ConnectOptions, "interceptors" | "wrapHttp
 export function recorder({ onStep, onAnswer }: Listener, secrets: Secrets): Recording {
   let attempt: Attempt | undefined;
   let name = CARD_EXCHANGE;
-  const emit = (kind: "body" | "failure", text: string): void => onStep({ kind, text: secrets.redact(text) });
+  let requestBody: string | undefined;
+
+  function received(text: string, status: Answer["status"], headers: Headers): void {
+    onStep({ kind: "body", text: secrets.redact(text) });
+    if (attempt) onAnswer?.(text, { attempt, requestBody, status, headers });
+  }
 
   function request(line: string, given: Readonly<Headers>, body: string | undefined): void {
     const headers: Headers = {};
+    requestBody = body;
     for (const [header, value] of Object.entries(given)) {
       headers[header] = PUBLIC_HEADER.test(header) ? value : REDACTED;
       // An agent may echo a token, with or without its scheme.
@@ -72,10 +86,10 @@ export function recorder({ onStep, onAnswer }: Listener, secrets: Secrets): Reco
       ...reply,
       async body(limit) {
         const bytes = await reply.body(limit);
-        if (bytes.length > 0) emit("body", new TextDecoder().decode(bytes));
+        if (bytes.length > 0) received(new TextDecoder().decode(bytes), reply.status, headers);
         return bytes;
       },
-      chunks: () => byWholeLines(reply.chunks(), (text) => emit("body", text)),
+      chunks: () => byWholeLines(reply.chunks(), (text) => received(text, reply.status, headers)),
     };
   }
 
@@ -86,7 +100,7 @@ export function recorder({ onStep, onAnswer }: Listener, secrets: Secrets): Reco
         try {
           return await next();
         } catch (error) {
-          if (!call.signal?.aborted) emit("failure", messageOf(error));
+          if (!call.signal?.aborted) onStep({ kind: "failure", text: secrets.redact(messageOf(error)) });
           throw error;
         }
       },
@@ -99,15 +113,11 @@ export function recorder({ onStep, onAnswer }: Listener, secrets: Secrets): Reco
       },
     // gRPC's messages are binary, so they are shown as the JSON that they decode to.
     onPayload(payload) {
-      if (!attempt) return;
-      const { protocolBinding, protocolVersion, url } = attempt.interface;
-      const isGrpc = protocolBinding === "GRPC";
-      const json = isGrpc ? protoJson(payload, protocolVersion) : payload.json;
       name = payload.name;
-      if (payload.direction === "response") {
-        if (isGrpc) emit("body", `${JSON.stringify(json)}\n`);
-        onAnswer?.(json, attempt);
-      } else if (isGrpc) request(`gRPC ${url} ${name}`, payload.headers ?? {}, JSON.stringify(json));
+      if (attempt?.interface.protocolBinding !== "GRPC") return;
+      const text = JSON.stringify(protoJson(payload, attempt.interface.protocolVersion));
+      if (payload.direction === "response") received(`${text}\n`, "OK", {});
+      else request(`gRPC ${attempt.interface.url} ${name}`, payload.headers ?? {}, text);
     },
   };
 }

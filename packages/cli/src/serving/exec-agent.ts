@@ -1,9 +1,9 @@
 // Any program as an agent: a message is its standard input, and its standard output is the task's artifact.
 import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
-import { A2AError, type Agent, agent, bytesOf, fail, type Outputs, reject, type Turn } from "@a2a-es/server";
+import { A2AError, type Agent, agent, bytesOf, fail, type Outputs, type Turn } from "@a2a-es/server";
 
-const MAX_RUNNING = 64;
+const MAX_RUNNING = 16;
 /** How long a canceled program gets to end by itself. */
 const GRACE_MS = 2000;
 
@@ -21,7 +21,6 @@ export function execAgent({ command, name, description }: ExecOptions): Agent {
   });
 
   async function* run(input: Buffer, signal: AbortSignal): Outputs {
-    if (running.size >= MAX_RUNNING) return reject("The agent is busy: try again later");
     signal.throwIfAborted();
     // In a group of its own, so that a cancel reaches whatever the shell has started.
     const child = spawn(command, {
@@ -56,6 +55,7 @@ export function execAgent({ command, name, description }: ExecOptions): Agent {
     name: name ?? "Program",
     description: description ?? "Runs a program on each message, and answers with its output",
     outputModes: ["text/plain"],
+    concurrency: MAX_RUNNING,
   };
   return agent(profile, (turn) => run(inputOf(turn), turn.signal));
 }

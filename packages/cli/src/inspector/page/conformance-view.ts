@@ -8,6 +8,7 @@ import type { Session } from "./session.js";
 const runButton = byId<HTMLButtonElement>("run");
 const summary = byId("run-summary");
 const matrix = byId("matrix");
+const failures = byId("failures");
 const findings = byId("findings");
 
 const VERDICTS: Record<Report["verdict"], [string, Tone]> = {
@@ -20,6 +21,7 @@ export function conformanceView(session: Session): void {
   let stop: AbortController | undefined;
   runButton.textContent = "Run the suite";
   fill(summary);
+  fill(failures);
   fill(findings);
   fill(
     matrix,
@@ -48,6 +50,7 @@ async function run(session: Session, signal: AbortSignal): Promise<void> {
   const redraw = eachFrame(() => plan && !signal.aborted && fill(matrix, matrixOf(results, plan)));
   fill(summary, progress);
   fill(matrix);
+  fill(failures);
   fill(findings);
   const passive = byId<HTMLInputElement>("passive").checked;
   for await (const { result, report, ...rest } of ask("conformance", session.connection, { passive }, signal)) {
@@ -57,9 +60,12 @@ async function run(session: Session, signal: AbortSignal): Promise<void> {
     redraw();
     if (!report) continue;
     fill(summary, summaryOf(report));
-    showFindings(
-      "Failures",
-      results.filter(({ status }) => status === "fail"),
+    fill(
+      failures,
+      resultList(
+        "Failures",
+        results.filter(({ status }) => status === "fail"),
+      ),
     );
   }
 }
@@ -115,7 +121,7 @@ function cellOf(title: string, results: Result[]): Child {
     tones.filter((each) => each !== "plain").length,
   ];
   const onclick = (): void => {
-    showFindings(title, results);
+    fill(findings, resultList(title, results));
     findings.focus();
   };
   const ariaLabel = `${title}: ${passed} of ${tested} passed`;
@@ -126,9 +132,9 @@ function cellOf(title: string, results: Result[]): Child {
   );
 }
 
-function showFindings(title: string, results: Result[]): void {
+function resultList(title: string, results: Result[]): Child {
   const heading = h("h3", {}, `${title} (${counted(results.length, "check")})`);
-  fill(findings, results.length > 0 && [heading, h("div", "panel list", results.map(resultView))]);
+  return results.length > 0 && [heading, h("div", "panel list", results.map(resultView))];
 }
 
 function resultView(result: Result): HTMLElement {

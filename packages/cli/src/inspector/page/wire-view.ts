@@ -1,4 +1,5 @@
 // The raw exchange of each call, with its violations marked.
+import type { Problem } from "../../cards/problems.js";
 import type { WireStep } from "../../remote/recorder.js";
 import type { Notice } from "../protocol.js";
 import { badge, byId, type Child, counted, disclosure, eachFrame, fill, h } from "./dom.js";
@@ -15,7 +16,8 @@ interface Exchange {
   response?: Head;
   body: string;
   failure?: string;
-  violations: Set<string>;
+  /** By their text, as each event of a stream may repeat one. */
+  violations: Map<string, Problem>;
   started: number;
   lastHeard: number;
 }
@@ -27,21 +29,21 @@ byId("clear-wire").onclick = () => fill(list);
 export function exchangeRecorder(): (notice: Notice) => void {
   let exchange: Exchange | undefined;
   let redraw = (): void => {};
-  return ({ step, violation, error }) => {
-    const now = performance.now();
+  return ({ step, at = 0, violations = [], error }) => {
     if (step?.kind === "request") {
-      exchange = { request: step, body: "", violations: new Set(), started: now, lastHeard: now };
+      exchange = { request: step, body: "", violations: new Map(), started: at, lastHeard: at };
       redraw = show(exchange);
     }
     if (!exchange) return;
-    if (step) exchange.lastHeard = now;
+    if (step) exchange.lastHeard = at;
     if (step?.kind === "response") exchange.response = step;
     if (step?.kind === "body" && exchange.body.length <= MAX_BODY_CHARACTERS) exchange.body += step.text;
     if (step?.kind === "failure") exchange.failure = step.text;
     if (error) exchange.failure ??= error.message;
-    const isInvalid = error?.code === "InvalidAgentResponseError" && exchange.violations.size === 0;
-    const problem = isInvalid ? error.message : violation;
-    if (problem && exchange.violations.size < MAX_VIOLATIONS) exchange.violations.add(problem);
+    for (const problem of violations.slice(0, MAX_VIOLATIONS - exchange.violations.size))
+      exchange.violations.set(problem.text, problem);
+    if (error?.code === "InvalidAgentResponseError" && exchange.violations.size === 0)
+      exchange.violations.set(error.message, { must: true, section: "", text: error.message });
     redraw();
   };
 }
@@ -75,7 +77,9 @@ function show(exchange: Exchange): () => void {
 
 function contentOf({ request, response, body, failure, violations }: Exchange): Child {
   return [
-    [...violations].map((text) => h("p", "callout bad violation", text)),
+    [...violations.values()].map(({ must, text, section }) =>
+      h("p", `callout violation ${must ? "bad" : "warn"}`, text, " ", h("span", "muted", section)),
+    ),
     failure && violations.size === 0 && h("p", "callout warn", failure),
     h("h3", {}, "Request"),
     messageView(request, request.body ?? ""),
