@@ -7,6 +7,7 @@ export interface ConformanceFlags extends RunFlags {
   acts?: string;
   client?: string;
   list?: boolean;
+  protoset?: boolean;
   json?: string | true;
   junit?: string;
   html?: string;
@@ -17,7 +18,8 @@ export interface ConformanceFlags extends RunFlags {
 const COULD_NOT_RUN = 2;
 
 export async function conformance(url: string | undefined, flags: ConformanceFlags): Promise<void> {
-  if (flags.list) return void process.stdout.write(suite.catalogueReport([...suite.CHECKS]));
+  if (flags.list) return void process.stdout.write(suite.catalogueReport([...suite.CHECKS, ...suite.CLIENT_CHECKS]));
+  if (flags.protoset) return void process.stdout.write(suite.protoset());
   // In `--json URL`, the URL is the agent's rather than a file's.
   if (!url && /^https?:\/\//.test(String(flags.json))) return conformance(String(flags.json), { ...flags, json: true });
   try {
@@ -35,6 +37,11 @@ async function run(url: string | undefined, flags: ConformanceFlags): Promise<su
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
   const options = { ...(await optionsOf(flags)), ...suite.progressTo(process.stderr), signal: stop.signal };
+  if (flags.client !== undefined) {
+    if (url ?? flags.acts) throw new Error("--client takes neither a URL nor --acts");
+    return suite.runClientConformance(flags.client, options);
+  }
+  if (flags.acts !== undefined) options.checks = await suite.loadActs(flags.acts);
   return url === undefined ? suite.testReferenceAgent(options) : suite.runConformance(url, options);
 }
 
