@@ -43,6 +43,11 @@ export class Access {
   }
 }
 
+/** The HTTP client that `connect` would use with `url`, for requests beside the protocol's own. It adds no headers. */
+export function httpClientFor(url: string, options: ConnectOptions = {}): HttpClient {
+  return new Access({ ...options, trustedOrigins: [url] }).http(new URL(url).origin);
+}
+
 export function untrusted(origin: string): A2AError {
   const problem = `The agent's card points to ${origin}, which you did not name, so your credentials are not sent there`;
   const error = new A2AError("PERMISSION_DENIED", `${problem}. If you trust it, add it to trustedOrigins`, {

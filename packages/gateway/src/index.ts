@@ -8,4 +8,5 @@ export type {
   Selector,
 } from "./options.js";
 export * from "./orchestration/index.js";
+export { nameProblem } from "./registry/entry.js";
 export * from "./registry/index.js";

@@ -1,5 +1,5 @@
 // HTTP on node:http, which costs well under half of what fetch does.
-import type { Agent, IncomingMessage } from "node:http";
+import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import type { LookupFunction, Socket } from "node:net";
 import { connectionError, type HttpClient, type HttpReply } from "@a2a-es/core/binding";
 import { CONNECT_TIMEOUT_MS, headerOf, readBody, TCP_KEEP_ALIVE_MS } from "@a2a-es/core/node";
@@ -41,6 +41,7 @@ export function nodeHttpClient(tls: TlsOptions | undefined, lookupFor?: LookupFo
   const ownAgent = tls && new https.Agent({ ...POOL, ...tls });
   return ({ method, url, headers, body, signal }) =>
     new Promise((resolve, reject) => {
+      signal?.throwIfAborted();
       const { protocol, hostname, port, pathname, search, origin } = new URL(url);
       const secure = protocol === "https:";
       const agent = secure ? (ownAgent ?? secureAgent) : plainAgent;
@@ -52,9 +53,9 @@ export function nodeHttpClient(tls: TlsOptions | undefined, lookupFor?: LookupFo
         method,
         headers,
         agent,
-        signal,
         lookup: lookupFor && lookupOf(origin, lookupFor),
       });
+      if (signal) abortWith(signal, request);
       let connected = request.reusedSocket;
       if (!connected) {
         request.on("socket", (socket) => {
@@ -70,6 +71,22 @@ export function nodeHttpClient(tls: TlsOptions | undefined, lookupFor?: LookupFo
       request.on("response", (response) => resolve(replyOf(response, origin)));
       request.end(body);
     });
+}
+
+/**
+ * Node.js's own `signal` option also destroys a request whose response has all arrived. Its socket may by then have no
+ * listener for errors, which ends the process.
+ */
+function abortWith(signal: AbortSignal, request: ClientRequest): void {
+  let response: IncomingMessage | undefined;
+  const abort = (): void => {
+    if (!response?.complete) request.destroy(new Error("aborted"));
+  };
+  signal.addEventListener("abort", abort);
+  request.on("close", () => signal.removeEventListener("abort", abort));
+  request.on("response", (arrived) => {
+    response = arrived;
+  });
 }
 
 function awaitConnection(socket: Socket, secure: boolean, onConnect: () => void): void {

@@ -69,8 +69,11 @@ async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
 
 /** One agent that is down must not take a router's whole list with it: its tasks are as last seen, and say so. */
 async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
+  const { signal, request, extensions } = visit.context;
+  // A signal of its own, as Node.js takes many listeners on one for a leak.
+  const context = { request, extensions, signal: signal && AbortSignal.any([signal]) };
   try {
-    return await forwardForTask(visit, stub, "getTask", { id: stub.task.id, historyLength });
+    return await forwardForTask({ ...visit, context }, stub, "getTask", { id: stub.task.id, historyLength });
   } catch (error) {
     if (!(error instanceof A2AError)) throw error;
     if (error.code === "UNAVAILABLE") return { ...stub.task, metadata: { stale: true } };

@@ -1,16 +1,11 @@
 // Calls a gateway's registry.
-import { type Client, type ConnectOptions, connect } from "@a2a-es/client";
+import { type Client, type ConnectOptions, connect, httpClientFor } from "@a2a-es/client";
 import { A2AError } from "@a2a-es/core";
-import { clientError, connectionError, errorFromWire } from "@a2a-es/core/binding";
+import { clientError, errorFromWire, MAX_MESSAGE_BYTES, readJsonReply, type WireError } from "@a2a-es/core/binding";
 import type { AgentPage, Filter, RegisteredAgent, Registration, Search } from "./api.js";
 
-export interface RegistryClientOptions {
-  /** Credentials, sent to the gateway's origin alone. */
-  headers?: Readonly<Record<string, string>>;
-  /** For each request. Default 30 s. */
-  timeoutMs?: number;
-  fetch?: typeof fetch;
-}
+/** `headers` are the credentials, sent to the gateway's origin alone. `timeoutMs` is for each request: default 30 s. */
+export type RegistryClientOptions = Pick<ConnectOptions, "headers" | "tls" | "fetch" | "timeoutMs">;
 
 export interface RegistryClient {
   /** One page of agents. */
@@ -29,26 +24,24 @@ export interface RegistryClient {
  * ```
  */
 export function registryClient(gateway: string | URL, options: RegistryClientOptions = {}): RegistryClient {
-  const { headers, timeoutMs = 30_000, fetch: send = fetch } = options;
+  const { headers, timeoutMs = 30_000 } = options;
   const { origin, pathname } = new URL(gateway);
   const base = `${origin}${pathname.replace(/(\/registry)?\/*$/, "")}/registry`;
+  const http = httpClientFor(base, options);
 
   async function call<Result>(method: string, path: string, body?: object): Promise<Result> {
-    const unreachable = (error: unknown): never => {
-      throw clientError(connectionError(origin, error, false));
-    };
-    const response = await send(base + path, {
-      method,
-      headers: { ...headers, ...(body && { "content-type": "application/json" }) },
-      body: body && JSON.stringify(body),
-      redirect: "error",
-      signal: AbortSignal.timeout(timeoutMs),
-    }).catch(unreachable);
-    const json = response.status === 204 ? {} : await response.json().catch(() => undefined);
-    if (response.ok && json) return json;
-    const { message = `${base} answered HTTP ${response.status}, as no registry would`, details } = json?.error ?? {};
-    const header = (name: string): string | undefined => response.headers.get(name) ?? undefined;
-    throw clientError(errorFromWire({ message, details, http: response.status, header }));
+    const signal = AbortSignal.timeout(timeoutMs);
+    try {
+      const sent = { ...headers, ...(body && { "content-type": "application/json" }) };
+      const reply = await http({ method, url: base + path, headers: sent, body: JSON.stringify(body), signal });
+      const json = (await readJsonReply(reply, MAX_MESSAGE_BYTES)) as { error?: WireError } | undefined;
+      if (reply.status < 300) return json as Result;
+      const { message = `HTTP ${reply.status}`, details } = json?.error ?? {};
+      throw errorFromWire({ message, details, http: reply.status, header: reply.header });
+    } catch (error) {
+      const late = signal.aborted && new A2AError("UNAVAILABLE", `The registry did not answer within ${timeoutMs} ms`);
+      throw clientError(late || error);
+    }
   }
 
   function list(search: Search = {}): Promise<AgentPage> {
@@ -70,6 +63,7 @@ export function registryClient(gateway: string | URL, options: RegistryClientOpt
       return connect(found.card, {
         headers,
         fetch: options.fetch,
+        tls: options.tls,
         cardUrl: found.url,
         trustedOrigins: [origin],
         ...own,

@@ -1,0 +1,28 @@
+// A gateway under test, in a process of its own. It answers as server-process.ts does.
+import { serveGateway } from "@a2a-es/gateway";
+import { memoryStore } from "@a2a-es/server";
+import { cardNumber } from "./gateway-cards.js";
+import type { Usage } from "./server.js";
+
+export interface GatewaySpec {
+  agents?: Parameters<typeof serveGateway>[0]["agents"];
+  /** How many cards are in the registry when it starts. */
+  cards?: number;
+}
+
+const { agents, cards = 0 }: GatewaySpec = JSON.parse(process.argv[2] ?? "");
+const store = memoryStore();
+const entries = store.records("gateway.agents", { tracked: true });
+for (let number = 0; number < cards; number++) {
+  const card = cardNumber(number);
+  await entries.put(card.name, { owner: `team-${number % 500}`, card, heartbeats: false });
+}
+// The cards' addresses are made up, so nothing may check them.
+const { url } = await serveGateway({ store, agents, health: { check: false } });
+
+process.on("message", () => {
+  const { user, system } = process.cpuUsage();
+  process.send?.({ cpu: user + system, rss: process.memoryUsage.rss() } satisfies Usage);
+});
+process.on("disconnect", () => process.exit());
+process.send?.(url);
