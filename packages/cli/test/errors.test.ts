@@ -23,7 +23,7 @@ test.for([
   const cli = workspace({
     "broken.json": "{",
     "wide.json": Buffer.from("\uFEFF{}", "utf16le"),
-    "id.json": '{"text":"9007199254740995","exact":9007199254740992,"id":9007199254740993}',
+    "id.json": '{"text":"\\"9007199254740995\\\\","exact":9007199254740992,"id":9007199254740993}',
   });
   expect(await failure(cli, ...line.split(" "))).toMatchObject({
     exit: 2,

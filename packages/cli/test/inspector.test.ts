@@ -150,6 +150,21 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await shows(".timeline", /input required Which colour\?.*working Mixing.*artifact 2 chunks \S+ s canceled \S+ s$/);
   });
 
+  test("follows another's task, which can be read and canceled while its chunks come", async () => {
+    const server = await start();
+    const { task } = await (await server.client()).send("chunks 10000 30", { returnImmediately: true });
+    const { page, shows, tab } = await open(server.url);
+    await tab("Tasks");
+    await page.getByLabel("Context id").fill(task.contextId);
+    await page.keyboard.press("Enter");
+    await page.locator(".task").click();
+    await page.getByRole("button", { name: "Follow" }).click();
+    await shows(".timeline", /\d+ chunks/);
+    await page.locator(".timeline summary").first().click({ delay: 100 });
+    await page.getByRole("button", { name: "Cancel task" }).click({ delay: 100 });
+    await shows(".timeline", /"contextId".*chunks.*canceled/);
+  });
+
   test("sends, shows and saves an image", async () => {
     const { page, shows, tab, say } = await open((await start()).url);
     const buffer = readFileSync(new URL("../static/inspector/icon.svg", import.meta.url));

@@ -47,7 +47,7 @@ async function readData(path: string): Promise<JsonValue> {
   const text = await readInputText(path);
   const json = asJson(text, nameOf(path));
   // Numbers travel as doubles, which would turn a long id into another one.
-  for (const [token] of text.matchAll(/"[^"\\]*(?:\\.[^"\\]*)*"|-?\d[\d.eE+-]*/g)) {
+  for (const [token] of text.replaceAll(/\\./g, "").matchAll(/"[^"]*"|-?\d[\d.eE+-]*/g)) {
     const isExact = !/^-?\d{16,}$/.test(token) || BigInt(token).toString() === Number(token).toString();
     if (isExact) continue;
     throw new CliError("USAGE", `${nameOf(path)} has the number ${token}, which A2A would round`, "Put it in quotes");

@@ -11,7 +11,7 @@ const STATIC = new URL("../../static/inspector/", import.meta.url);
 
 const FOLDERS: [names: RegExp, folder: URL][] = [
   [/^\/([a-z-]+\.(?:html|css|svg))$/, STATIC],
-  [/^\/app\/((?:words|inspector\/page\/[a-z-]+)\.js)$/, new URL("../../dist/", import.meta.url)],
+  [/^\/app\/((?:words|inspector\/protocol|inspector\/page\/[a-z-]+)\.js)$/, new URL("../../dist/", import.meta.url)],
   [/^\/core\/([a-z\d-]+\.js)$/, new URL(".", pathToFileURL(createRequire(import.meta.url).resolve("@a2a-es/core")))],
 ];
 

@@ -7,6 +7,9 @@ import type { ConnectionFlags } from "../commands/shared.js";
 import type { Failure } from "../output/failure.js";
 import type { WireStep } from "../remote/recorder.js";
 
+/** How much of a request or a response the page shows. */
+export const MAX_BODY_CHARACTERS = 200_000;
+
 /** The flags that the page may set: none that names a file. */
 export type Connection = Pick<
   ConnectionFlags,

@@ -1,9 +1,9 @@
 // Shows the page each exchange as it goes, and has the conformance suite judge each answer as soon as it is whole.
 import { type Binding, type Version, validateExchange } from "@a2a-es/conformance";
 import { problemOf } from "../cards/problems.js";
-import { type Answer, CARD_EXCHANGE, type Listener } from "../remote/recorder.js";
+import { type Answer, CARD_EXCHANGE, type Listener, type WireStep } from "../remote/recorder.js";
 import type { Visit } from "./endpoints.js";
-import type { Notice } from "./protocol.js";
+import { MAX_BODY_CHARACTERS, type Notice } from "./protocol.js";
 
 export const BINDINGS: Record<string, Binding> = { JSONRPC: "jsonrpc", "HTTP+JSON": "rest", GRPC: "grpc" };
 
@@ -35,7 +35,7 @@ export function wireTap({ tell, secrets }: Visit, showCard: boolean): Listener {
         shown = showCard || step.name !== CARD_EXCHANGE;
         pending = "";
       }
-      if (shown) void tell({ step, at: performance.now() });
+      if (shown) void tell({ step: shortened(step), at: performance.now() });
     },
     onAnswer(text, answer) {
       pending += text;
@@ -48,4 +48,10 @@ export function wireTap({ tell, secrets }: Visit, showCard: boolean): Listener {
       pending = rest;
     },
   };
+}
+
+/** One character over the limit tells the page that there was more. */
+function shortened(step: WireStep): WireStep {
+  if (step.kind === "request") return { ...step, body: step.body?.slice(0, MAX_BODY_CHARACTERS + 1) };
+  return step.kind === "body" ? { ...step, text: step.text.slice(0, MAX_BODY_CHARACTERS + 1) } : step;
 }

@@ -33,14 +33,15 @@ export function cardView(report: CardReport, actions: CardActions): Child {
     signature?.detail && h("p", "muted", `Signature: ${signature.detail}`),
     problems.length > 0 && section("Problems", h("ul", "panel list", problemList)),
     card && [
-      section(
-        "Skills",
-        h(
-          "div",
-          "skills",
-          card.skills.map((skill) => skillView(skill, actions)),
+      card.skills.length > 0 &&
+        section(
+          "Skills",
+          h(
+            "div",
+            "skills",
+            card.skills.map((skill) => skillView(skill, actions)),
+          ),
         ),
-      ),
       section("Interfaces", interfaces(card)),
       section("Details", details(card)),
       disclosure("raw", "The card's JSON", () => jsonView(document)),

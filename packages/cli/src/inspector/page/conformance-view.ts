@@ -3,6 +3,7 @@ import type { Plan, Report, Result } from "@a2a-es/conformance";
 import { ask, errorView } from "./api.js";
 import { badge, byId, type Child, counted, disclosure, eachFrame, empty, fill, h, type Tone } from "./dom.js";
 import { codeView } from "./json-view.js";
+import { patch } from "./patch.js";
 import type { Session } from "./session.js";
 
 const runButton = byId<HTMLButtonElement>("run");
@@ -47,7 +48,7 @@ async function run(session: Session, signal: AbortSignal): Promise<void> {
   const results: Result[] = [];
   const progress = h("progress", { ariaLabel: "Checks done" });
   let plan: Plan | undefined;
-  const redraw = eachFrame(() => plan && !signal.aborted && fill(matrix, matrixOf(results, plan)));
+  const redraw = eachFrame(() => plan && !signal.aborted && patch(matrix, matrixOf(results, plan)));
   fill(summary, progress);
   fill(matrix);
   fill(failures);

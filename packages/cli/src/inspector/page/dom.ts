@@ -64,10 +64,11 @@ export function link(url: string, text = url): HTMLElement {
 
 /** A disclosure whose content is built when it is opened. */
 export function disclosure(className: string, summary: Child, content: () => Child): HTMLDetailsElement {
-  const body = h("div", "disclosed");
-  const details = h("details", className, h("summary", {}, summary), body);
-  details.addEventListener("toggle", () => details.open && fill(body, content()));
-  return details;
+  const ontoggle = ({ target }: Event): void => {
+    const details = target as HTMLDetailsElement;
+    if (details.open) fill(details.lastElementChild as Element, content());
+  };
+  return h("details", { className, ontoggle }, h("summary", {}, summary), h("div", "disclosed"));
 }
 
 export function empty(title: string, ...text: Child[]): HTMLElement {

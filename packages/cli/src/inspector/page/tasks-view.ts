@@ -4,6 +4,7 @@ import { EMPTY_LIST_NOTE } from "../../words.js";
 import { ask, errorView } from "./api.js";
 import { button, byId, eachFrame, empty, fill, h, stateBadge } from "./dom.js";
 import { partsView } from "./parts-view.js";
+import { patch } from "./patch.js";
 import type { Session } from "./session.js";
 import { liveTimeline, pastTimeline } from "./timeline-view.js";
 
@@ -66,20 +67,18 @@ export class TasksView {
       .flatMap((id) => this.#task(id) ?? [])
       .filter(({ contextId }) => !wanted || contextId === wanted)
       .sort((a, b) => timeOf(b) - timeOf(a));
-    const focused = document.activeElement?.id;
-    fill(
+    patch(
       list,
       tasks.map((task) => this.#row(task)),
       this.#nextPage && button("More", () => this.load(this.#nextPage)),
     );
     const task = this.#task(this.#selected ?? "", true);
-    fill(
+    patch(
       detail,
       task
         ? this.#detail(task)
         : empty(tasks.length > 0 ? "Choose a task" : "No tasks yet", "Its events and artifacts appear here."),
     );
-    if (focused) document.getElementById(focused)?.focus();
   }
 
   #row({ id, status, history }: Task): HTMLElement {
@@ -110,7 +109,6 @@ export class TasksView {
     const follow = async (): Promise<void> => {
       for await (const _ of session.recording(ask("watch", session.connection, { id }, session.ended.signal)));
     };
-    const canFollow = !session.streaming.has(id);
     const action = (label: string, work: () => Promise<unknown>): HTMLElement =>
       Object.assign(
         button(label, () => this.#attempt(work), "small"),
@@ -118,14 +116,14 @@ export class TasksView {
       );
     return h(
       "div",
-      "stack",
+      { className: "stack", id: `detail:${id}` },
       h(
         "div",
         "row",
         h("code", "grow", id),
         stateBadge(status.state),
         !isTerminal(status.state) && [
-          canFollow && action("Follow", follow),
+          Object.assign(action("Follow", follow), { disabled: session.streaming.has(id) }),
           action("Cancel task", () => session.cancel(id)),
         ],
       ),

@@ -1,12 +1,12 @@
 // The raw exchange of each call, with its violations marked.
 import type { Problem } from "../../cards/problems.js";
 import type { WireStep } from "../../remote/recorder.js";
-import type { Notice } from "../protocol.js";
+import { MAX_BODY_CHARACTERS, type Notice } from "../protocol.js";
 import { badge, byId, type Child, counted, disclosure, eachFrame, fill, h } from "./dom.js";
 import { codeView } from "./json-view.js";
+import { patch } from "./patch.js";
 
 const MAX_EXCHANGES = 200;
-const MAX_BODY_CHARACTERS = 200_000;
 const MAX_VIOLATIONS = 20;
 
 type Head = Extract<WireStep, { kind: "request" | "response" }>;
@@ -62,7 +62,7 @@ function show(exchange: Exchange): () => void {
     const { request, response, body: text, failure, violations } = exchange;
     const status = response?.line.replace("HTTP ", "") ?? (text ? "OK" : "…");
     details.classList.toggle("violated", violations.size > 0);
-    fill(
+    patch(
       summary,
       h("strong", "grow", request.name),
       violations.size > 0 && badge(counted(violations.size, "violation"), "bad"),
@@ -71,7 +71,7 @@ function show(exchange: Exchange): () => void {
         : badge(status, /^(2|OK)/.test(status) ? "good" : "warn"),
       h("span", "muted time", `${Math.round(exchange.lastHeard - exchange.started)} ms`),
     );
-    if (details.open) fill(body, contentOf(exchange));
+    if (details.open) patch(body, contentOf(exchange));
   });
 }
 
