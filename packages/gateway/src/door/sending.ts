@@ -49,7 +49,7 @@ export async function deliver<Result>(
   const repeated = pin && !contextId && (await pinned());
   if (repeated) return attempt(repeated);
 
-  let failure: unknown = new A2AError("UNAVAILABLE", "No healthy agent can take this message", { retryAfterMs: 1000 });
+  let failure: A2AError | undefined;
   for (const entry of await choose(request, visit)) {
     const route: Route = { agent: entry.name, registrant: entry.owner, ...(alias && { alias }) };
     const overtaken = pin && !(await ledger.pin(scope, pin, route)) && (await pinned());
@@ -62,7 +62,7 @@ export async function deliver<Result>(
       failure = error;
     }
   }
-  throw failure;
+  throw failure ?? new A2AError("UNAVAILABLE", "No healthy agent can take this message", { retryAfterMs: 1000 });
 }
 
 /** Every id in a message must be the caller's own. */

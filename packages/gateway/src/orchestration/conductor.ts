@@ -43,7 +43,8 @@ export type Outcome = Success | Failure;
 /** A pause to pass on to the caller. `answer` gets no message if the question is withdrawn first. */
 interface Question {
   pause: Output;
-  withdrawn: Promise<unknown>;
+  withdrawn: Promise<undefined>;
+  isOpen: boolean;
   answer(message: Message | undefined): void;
 }
 
@@ -63,9 +64,9 @@ export function conduct(
     try {
       for await (const item of channel.readable) {
         if (typeof item !== "object" || !("pause" in item)) yield item;
-        else {
+        else if (item.isOpen) {
           yield item.pause;
-          item.answer(await Promise.race([turn.receive(), item.withdrawn.then(() => undefined)]));
+          item.answer(await Promise.race([turn.receive(), item.withdrawn]));
         }
       }
       return await last;
@@ -176,12 +177,17 @@ export class Conductor {
     });
     const withdrawn = Promise.race([authorized, aborted.catch(() => {})]).then(() => undefined);
     this.#questions++;
+    const question: Question = { pause, withdrawn, isOpen: true, answer: () => {} };
+    const answered = new Promise<Message | undefined>((resolve) => {
+      question.answer = resolve;
+    });
     try {
-      const answered = new Promise<Message | undefined>((answer) => this.emit({ pause, withdrawn, answer }));
+      void this.emit(question);
       const answer = await Promise.race([answered, withdrawn]);
       if (!answer) void this.emit(progress());
       return answer && { parts: answer.parts, metadata: answer.metadata };
     } finally {
+      question.isOpen = false;
       this.#questions--;
       clearInterval(poll);
     }
