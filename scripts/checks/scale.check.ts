@@ -87,7 +87,8 @@ describe.for([10_000, 4_000_000])("200 MB in chunks of %d bytes", (chunkBytes) =
     }
     expect([bytes > 200e6, tail]).toEqual([true, expect.stringContaining("TASK_STATE_COMPLETED")]);
     await context.annotate(`${peak.toFixed(0)} MiB at most`);
-    expect(peak).toBeLessThan(64);
+    // A few chunks are on their way in and out, each in several encodings.
+    expect(peak).toBeLessThan(24 + (20 * chunkBytes) / 2 ** 20);
   });
 });
 

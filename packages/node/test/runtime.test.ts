@@ -257,6 +257,17 @@ describe("further messages", () => {
     expect(outline(events)).toEqual(["task", "answer", "COMPLETED"]);
   });
 
+  test("a subscription that resumes just as its task ends is given the end", async () => {
+    const store = memoryStore();
+    const { remote } = await open(undefined, { store });
+    const { id } = (await remote.send("ask")).task;
+    const before = await store.head(id);
+    await remote.cancelTask({ id });
+    vi.spyOn(store, "head").mockResolvedValueOnce(before);
+    const events = await collect(remote.subscribeToTask({ id }, { lastEventId: String(before.length) }));
+    expect(outline(events)).toEqual(["CANCELED"]);
+  });
+
   test("a subscription to a paused task stays open until the task ends", async () => {
     const { remote } = await open(undefined);
     const taskId = (await remote.send("ask")).task.id;

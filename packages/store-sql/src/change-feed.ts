@@ -1,3 +1,4 @@
+import { setImmediate as nextTick } from "node:timers/promises";
 import type { StreamResponse } from "@a2a-es/core";
 import { type Slice, type TaskHead, Watchers } from "@a2a-es/server/store";
 import type { Database } from "./database.js";
@@ -52,16 +53,20 @@ export class ChangeFeed {
   }
 
   async #checkSuspects(): Promise<void> {
-    const { database } = this;
-    const among = `FROM a2a_tasks WHERE ${database.dialect.isIn("id", "$1")}`;
+    const { isIn } = this.database.dialect;
+    // The database leaves out the rows that are no news, which for idle watchers is all of them.
+    const sql = `SELECT ${HEAD} FROM a2a_tasks WHERE ${isIn("id", "$1")} AND NOT (${isIn("revision || ' ' || id", "$2")})`;
     try {
       while (this.#suspects.size > 0) {
         const ids: string[] = [];
         for (const id of this.#suspects) {
           this.#suspects.delete(id);
-          if (ids.push(toColumn(id)) === BATCH) break;
+          if (ids.push(id) === BATCH) break;
         }
-        for (const row of await database.read<HeadRow>(`SELECT ${HEAD} ${among}`, [ids])) this.tell(row, []);
+        const known = ids.map((id) => `${this.#told.get(id)} ${toColumn(id)}`);
+        for (const row of await this.database.read<HeadRow>(sql, [ids.map(toColumn), known])) this.tell(row, []);
+        // SQLite answers without ever leaving the event loop to others.
+        await nextTick();
       }
     } finally {
       this.#checking = false;

@@ -16,9 +16,10 @@ export function groupAdmitter(): (write: LogWrite) => boolean {
   };
 }
 
-export function groupStatement(writes: LogWrite[]): { sql: string; parameters: unknown[] } {
+export function groupStatement(writes: LogWrite[]): { text: string; values: unknown[]; bytes: number } {
   const parameters: unknown[] = [];
-  const array = (values: unknown[], type: string): string => `$${parameters.push(values)}::${type}[]`;
+  const column = <Row>(rows: Row[], type: string, cell: (row: Row) => unknown): string =>
+    `$${parameters.push(rows.map(cell))}::${type}[]`;
   // Instances that lock their rows in the same order seldom deadlock.
   const sorted = writes.toSorted((a, b) => (a.id < b.id ? -1 : 1));
 
@@ -26,10 +27,7 @@ export function groupStatement(writes: LogWrite[]): { sql: string; parameters: u
     const own = sorted.filter((write) => write.statement === statement);
     if (own.length === 0) return [];
     const columns = Object.values(statement.inputs).map((type, index) =>
-      array(
-        own.map(({ values }) => values[index]),
-        type,
-      ),
+      column(own, type, ({ values }) => values[index]),
     );
     const source = `unnest(${columns.join(", ")}) AS inputs (${Object.keys(statement.inputs).join(", ")})`;
     return [{ name, sql: `${name} AS (${statement.sql(source)})` }];
@@ -39,21 +37,13 @@ export function groupStatement(writes: LogWrite[]): { sql: string; parameters: u
   const events = writes.flatMap(({ id, events }) =>
     events.map(({ artifact, body }, index) => ({ id, artifact, body, fromEnd: events.length - 1 - index })),
   );
+  // JSON has no bare line break, and joining the bodies spares escaping each as an array's element.
+  const bodies = events.map(({ body }) => body).join("\n");
   const eventColumns = [
-    array(
-      events.map(({ id }) => id),
-      "text",
-    ),
-    array(
-      events.map(({ fromEnd }) => fromEnd),
-      "integer",
-    ),
-    array(
-      events.map(({ artifact }) => artifact),
-      "integer",
-    ),
-    // JSON has no bare line break, and joining the bodies spares escaping each as an array's element.
-    `string_to_array($${parameters.push(events.map(({ body }) => body).join("\n"))}, chr(10))`,
+    column(events, "text", ({ id }) => id),
+    column(events, "integer", ({ fromEnd }) => fromEnd),
+    column(events, "integer", ({ artifact }) => artifact),
+    `string_to_array($${parameters.push(bodies)}, chr(10))`,
   ];
   const sql = `
     WITH ${steps.map((each) => each.sql).join(", ")},
@@ -64,5 +54,5 @@ export function groupStatement(writes: LogWrite[]): { sql: string; parameters: u
       FROM unnest(${eventColumns.join(", ")}) AS events (task, from_end, artifact, body) JOIN heads ON id = task
     )
     SELECT * FROM heads`;
-  return { sql, parameters };
+  return { text: sql, values: parameters, bytes: bodies.length };
 }

@@ -23,6 +23,8 @@ const DIALECT: Dialect = {
 };
 
 const MIGRATION_LOCK = 0xa2ae5;
+/** A large write gets longer, or it would time out at each of its attempts. */
+const SLOWEST_BYTES_PER_MS = 1000;
 const DEADLOCK = "40P01";
 /** SQLSTATEs that say nothing against the statement: connections, rollbacks, resources, shutdowns and standbys. */
 const OUT_OF_ORDER = /^(08|28|3D|40|53|55P03|57|58|25006)/;
@@ -58,7 +60,7 @@ export async function openPostgres(url: string, options: PostgresOptions, migrat
       .on("error", () => {});
   const listener =
     listenUrl && (() => new driver.Client({ ...config, connectionString: listenUrl, query_timeout: timeoutMs }));
-  return new Postgres({ general: pool(poolSize), reserved: pool(2) }, listener || undefined);
+  return new Postgres({ general: pool(poolSize), reserved: pool(2) }, timeoutMs, listener || undefined);
 }
 
 async function migrate(client: pg.Client, migrations: readonly Migration[]): Promise<void> {
@@ -96,17 +98,18 @@ class Postgres implements Database {
 
   constructor(
     private readonly pools: Record<"general" | "reserved", pg.Pool>,
+    private readonly timeoutMs: number,
     listener: (() => pg.Client) | undefined,
   ) {
     this.#news = new News((sql, parameters) => this.read(sql, parameters), listener);
   }
 
   read<Row>(sql: string, parameters?: Parameter[]): Promise<Row[]> {
-    return query(this.pools.general, sql, parameters);
+    return query(this.pools.general, { text: sql, values: parameters });
   }
 
   write<Row>(sql: string, parameters?: Parameter[], { urgent } = { urgent: false }): Promise<Row[]> {
-    return query(urgent ? this.pools.reserved : this.pools.general, sql, parameters);
+    return query(urgent ? this.pools.reserved : this.pools.general, { text: sql, values: parameters });
   }
 
   log(write: LogWrite): Promise<HeadRow | undefined> {
@@ -124,8 +127,9 @@ class Postgres implements Database {
   }
 
   async #commit(writes: LogWrite[]): Promise<(HeadRow | undefined)[]> {
-    const { sql, parameters } = groupStatement(writes);
-    const rows = await query<HeadRow>(this.pools.reserved, sql, parameters);
+    const { bytes, ...statement } = groupStatement(writes);
+    const timeoutMs = this.timeoutMs + Math.round(bytes / SLOWEST_BYTES_PER_MS);
+    const rows = await query<HeadRow>(this.pools.reserved, { ...statement, query_timeout: timeoutMs });
     // No other instance can be waiting for a task that it has never heard of.
     this.#news.announce(rows.filter(({ revision }) => revision > 0).map(({ id }) => id));
     const byId = new Map(rows.map((row) => [row.id, row]));
@@ -133,10 +137,10 @@ class Postgres implements Database {
   }
 }
 
-async function query<Row>(pool: pg.Pool, sql: string, parameters?: unknown[]): Promise<Row[]> {
+async function query<Row>(pool: pg.Pool, config: pg.QueryConfig & { query_timeout?: number }): Promise<Row[]> {
   for (let attempt = 1; ; attempt++) {
     try {
-      return (await pool.query(sql, parameters)).rows;
+      return (await pool.query({ ...config })).rows;
     } catch (error) {
       // Only an error from the server has a severity. Any other is the connection's.
       const { code = "", severity } = error as pg.DatabaseError;

@@ -7,6 +7,8 @@ import { postgresStore } from "@a2a-es/store-sql";
 import Libsql from "libsql";
 import { expect, onTestFinished, test } from "vitest";
 import { collect, gate, outline, start } from "../../node/test/harness.js";
+import { SqlStore } from "../src/sql-store.js";
+import { openSqlite } from "../src/sqlite.js";
 import { newDatabase, postgres } from "./databases.js";
 
 const PATIENT = { timeout: 20_000 };
@@ -91,4 +93,17 @@ test("SQLite: while another program holds the file's lock, writes are refused an
   other.exec("ROLLBACK");
   other.close();
   expect(textOf(await remote.send("again"))).toBe("again");
+});
+
+test("SQLite: a full disk refuses sends until there is room again", async (context) => {
+  const database = await openSqlite((await newDatabase("sqlite", context)).location, {});
+  const store = new SqlStore(database, {});
+  onTestFinished(() => store.close());
+  const remote = await (await start(undefined, { store })).client({ retries: 0 });
+  const send = () => remote.send("x".repeat(100_000), { contextId: "c" });
+  await database.read("PRAGMA max_page_count = 1");
+  await expect(send()).rejects.toMatchObject(UNAVAILABLE);
+  await database.read("PRAGMA max_page_count = 100000");
+  const { task } = await send();
+  expect((await remote.listTasks({ contextId: "c" })).tasks).toMatchObject([{ id: task.id }]);
 });

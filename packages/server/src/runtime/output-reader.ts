@@ -18,8 +18,8 @@ export class OutputReader {
     if ("statusUpdate" in output) return this.#status(output.statusUpdate);
     const update = "artifactUpdate" in output ? output.artifactUpdate : wholeArtifact(output);
     const { id: taskId, contextId } = this.task;
-    const artifact = { ...update.artifact, artifactId: update.artifact?.artifactId ?? newId() };
-    const artifactUpdate = readTaskArtifactUpdateEvent({ ...update, taskId, contextId, artifact });
+    const artifact = merged(update.artifact, { artifactId: update.artifact?.artifactId ?? newId() });
+    const artifactUpdate = readTaskArtifactUpdateEvent(merged(update, { taskId, contextId, artifact }));
     if (artifactUpdate.artifact.parts.length === 0) throw new ReadError("an artifact needs at least one part");
     return { events: [{ artifactUpdate }], set: NO_CHANGE };
   }
@@ -44,9 +44,16 @@ export class OutputReader {
       status?.message && agentMessage(status.message, contextId, id),
     );
     const own = events[0]?.statusUpdate;
-    const statusUpdate = readTaskStatusUpdateEvent({ ...update, ...own, status: { ...status, ...own?.status } });
+    const statusUpdate = readTaskStatusUpdateEvent(
+      merged(update, merged(own, { status: merged(status, own?.status) })),
+    );
     return { events: [{ statusUpdate }], set };
   }
+}
+
+/** A spread that is followed by new properties is several times slower on Node.js 20. */
+function merged(given: object | undefined, own: object | undefined): object {
+  return Object.assign({}, given, own);
 }
 
 function wholeArtifact(content: Part | (string | Part)[]): ArtifactOutput["artifactUpdate"] {

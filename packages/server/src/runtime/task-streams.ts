@@ -111,12 +111,16 @@ function closesStream(state: TaskState, untilPause: boolean): boolean {
 /** A subscription begins with a snapshot. With `Last-Event-ID` it carries on from that event instead. */
 export async function subscription(runtime: Runtime, id: string, context: CallContext): Promise<StreamSetup> {
   runtime.checkOpen();
-  if (context.lastEventId && /^[1-9]\d*$/.test(context.lastEventId)) {
-    const after = Number(context.lastEventId);
-    const head = await runtime.head(id, context);
-    if (after < head.length) return { follower: runtime.follow(id, { after }), position: after, untilPause: false };
-  }
+  const after = /^[1-9]\d*$/.test(context.lastEventId ?? "") ? Number(context.lastEventId) : undefined;
+  const resumed = (position: number): StreamSetup => ({
+    follower: runtime.follow(id, { after: position }),
+    position,
+    untilPause: false,
+  });
+  if (after && after < (await runtime.head(id, context)).length) return resumed(after);
   const { head, task } = await runtime.load(id, {}, context);
+  // The task can have moved on, or ended, since its head was read.
+  if (after && after < head.length) return resumed(after);
   if (isTerminal(head.state)) {
     const problem = `The task has ended (${head.state}), so there is nothing to subscribe to: get it instead`;
     throw new A2AError("UNSUPPORTED_OPERATION", problem, { metadata: { taskId: id } });

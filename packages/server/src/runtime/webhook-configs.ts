@@ -18,7 +18,7 @@ const MAX_FIELD_LENGTH = 8192;
 
 /** Refuses a config that could never be delivered to, or must not be. `path` is where it lies in the request. */
 export async function checkWebhook(
-  { sender }: Runtime,
+  { sender }: Pick<Runtime, "sender">,
   config: TaskPushNotificationConfig,
   path: string,
 ): Promise<void> {

@@ -78,11 +78,12 @@ export class MemoryWebhooks implements WebhookStore {
 
   /** One that is failing does not count, or dead webhooks could fill the store with tasks that it may not drop. */
   isDelivering(taskId: string): boolean {
+    if (!this.#byTask.has(taskId)) return false;
     return this.#entriesOf(taskId).some((entry) => entry.state.failures === 0 && this.#isBehind(entry));
   }
 
   deleteAll(taskId: string): void {
-    for (const entry of this.#entriesOf(taskId)) this.#forget(entry);
+    if (this.#byTask.has(taskId)) for (const entry of this.#entriesOf(taskId)) this.#forget(entry);
   }
 
   #entriesOf(taskId: string): Entry[] {
