@@ -25,7 +25,9 @@ export type RunningGateway = Pick<RunningServer, "url" | "port" | "close">;
  * ```
  */
 export async function serveGateway(options: GatewayOptions): Promise<RunningGateway> {
-  const { store, auth = [], logger = CONSOLE_LOGGER, maxMessageBytes = MAX_MESSAGE_BYTES } = options;
+  const { store, auth = [], logger = CONSOLE_LOGGER } = options;
+  // A low limit on requests is not meant for the agents' answers.
+  const maxMessageBytes = Math.max(options.maxMessageBytes ?? 0, MAX_MESSAGE_BYTES);
   const { heartbeatTimeoutMs = 30_000, maxAgentsPerOwner = 1000, pollMs = 1000, verify } = options.registry ?? {};
   const { agents, routers } = doorsIn(options);
   const reserved = new Set([...agents.keys(), ...routers.keys()]);
@@ -45,7 +47,12 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
   const relay = sender && new Relay({ store, sender, maxMessageBytes, baseUrl: () => `${publicUrl()}/hooks/` });
   const backstage = { catalogue, upstreams, relay, ledger: new Ledger(store) };
   const onRegistry = registryRoutes({
-    ...{ registry, catalogue, store, guard, verify, heartbeatTimeoutMs },
+    registry,
+    catalogue,
+    store,
+    guard,
+    verify,
+    heartbeatTimeoutMs,
     callers: auth,
     writers: options.registry?.auth ?? auth,
     frontDoorOf: async (name) => ({ url: `${publicUrl()}/agents/${name}`, card: await server?.tenants.cardOf(name) }),
@@ -55,6 +62,8 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
   function route(request: HttpRequest): Promise<HttpResponse> | undefined {
     const path = request.path.startsWith(prefix) ? request.path.slice(prefix.length) : request.path;
     if (path.startsWith("/agents")) return undefined;
+    if (path === "/" && request.method === "GET")
+      return Promise.resolve(json(200, { agents: `${publicUrl()}/registry/agents` }));
     if (path === "/health") return ownHealth(request, registry);
     if (path.startsWith("/registry/")) return onRegistry(request, path.slice("/registry".length));
     return path.startsWith("/hooks/") ? relay?.receive(backstage, request, path.slice("/hooks/".length)) : undefined;
@@ -71,9 +80,9 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     server = await serve(undefined, {
       ...options,
       path: "/agents",
-      // The cards then claim webhooks only where the relay serves them.
+      // The runtime has no tasks to tell of: webhooks are the relay's.
       push: false,
-      tenants: doors({ backstage, agents, routers, lookFor }),
+      tenants: doors({ backstage, agents, routers, quotas: options.quotas ?? {}, lookFor }),
       tenantGrpc: { ports: grpcPortsOf([...agents, ...routers], options), domain: options.grpcDomain },
       routes: (request) => route(request)?.catch((error) => errorResponse(request, publicError({ logger }, error))),
     });
@@ -95,6 +104,10 @@ function doorsIn(options: GatewayOptions): { agents: Map<string, AgentOptions>; 
     const problem = agents.has(name) && routers.has(name) ? "an agent has that name too" : nameProblem(name);
     if (problem) throw new TypeError(`${path}: ${problem}`);
     if (readers && !options.auth?.length) throw new TypeError(`${path}.readers: needs auth, to tell who is calling`);
+  }
+  for (const [name, { url }] of agents) {
+    if (!/^https?:\/\//i.test(url) || !URL.canParse(url))
+      throw new TypeError(`agents.${name}: expected an http or https URL`);
   }
   return { agents, routers };
 }

@@ -28,7 +28,7 @@ interface DoorOptions {
 }
 
 export interface AgentOptions extends DoorOptions {
-  /** The agent's URL, its card's URL or a card file's path. */
+  /** The agent's URL, or its card's. */
   url: string;
   /** How the gateway calls it, with the gateway's own credentials. */
   client?: Omit<ConnectOptions, "signal" | "retries" | "cache" | "cardUrl" | "lookupFor">;

@@ -207,6 +207,19 @@ describe("credentials", () => {
   });
 });
 
+test("the quota on running tasks counts those that nobody watches, until they end", async () => {
+  const quotas = { principal: { runningTasks: 1 }, tenant: { runningTasks: 2 } };
+  const { ada, bob, gateway, upstream } = await fronted(undefined, { quotas });
+  for (const _ of [1, 2]) await ada.send("hi");
+  await ada.stream("ask").result();
+  const { task } = await ada.send("sleep 60000", { returnImmediately: true });
+  expect(await failure(ada.send("hi"))).toMatchObject({ code: "RESOURCE_EXHAUSTED", retryAfterMs: 1000 });
+  await bob.send("sleep 60000", { returnImmediately: true });
+  expect((await failure((await gateway.client("a", "eve")).send("hi"))).message).toMatch(/^This agent may have/);
+  await (await upstream.client()).cancelTask({ id: task.id });
+  await vi.waitFor(() => ada.send("hi"), { timeout: 10_000, interval: 200 });
+});
+
 describe("errors", () => {
   test("pass through, unless they name the agent's address", async () => {
     const upstream = await scripted(({ params }, { url }) => ({

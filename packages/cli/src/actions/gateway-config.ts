@@ -1,5 +1,6 @@
 // The gateway's settings as a file.
 import { dirname, resolve } from "node:path";
+import { isObject } from "@a2a-es/core/binding";
 import { nameProblem } from "@a2a-es/gateway";
 import { outboundGuard } from "@a2a-es/node";
 import { parseDocument } from "yaml";
@@ -59,7 +60,12 @@ const selector = section({
   outputMode: some,
 });
 const door = { readers: some, grpcPort: z.union([port, z.literal(false)], "expected a port or false") };
-const quota = section({ rate: z.number().positive(), burst: z.number().positive(), openStreams: count });
+const quota = section({
+  rate: z.number().positive(),
+  burst: z.number().positive(),
+  openStreams: count,
+  runningTasks: count,
+});
 
 const agent = z.preprocess(
   (value) => (typeof value === "string" ? { url: value } : value),
@@ -91,9 +97,12 @@ const auth = section({
 /** Files that the file names are beside it. */
 function schemaFor(folder: string) {
   const file = made(text, (path) => readText(resolve(folder, path)));
-  const keys = made(text, (source) =>
-    /^https?:\/\//.test(source) ? new URL(source) : (asJson(readText(resolve(folder, source)), source) as object),
-  );
+  const keysIn = (path: string): object => {
+    const json = asJson(readText(resolve(folder, path)), path);
+    if (isObject(json) && (json.kty || json.keys)) return json;
+    throw new Error(`${path} holds neither a JWK nor a JWK set`);
+  };
+  const keys = made(text, (source) => (/^https?:\/\//.test(source) ? new URL(source) : keysIn(source)));
   return section({
     port,
     host: text,
@@ -106,6 +115,7 @@ function schemaFor(folder: string) {
     v03: z.boolean(),
     tls: z.strictObject({ key: file, cert: file }),
     cors: z.strictObject({ origins: z.union([z.literal("*"), texts]) }),
+    signingKeys: z.array(made(text, keysIn)),
     auth,
     quotas: section({ principal: quota, tenant: quota }),
     agents: z.record(name, agent),

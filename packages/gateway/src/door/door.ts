@@ -9,6 +9,7 @@ import {
   type ListTasksRequest,
   type OperationName,
   type SendMessageRequest,
+  type SendMessageResponse,
   type StreamResponse,
   type TaskPushNotificationConfig,
 } from "@a2a-es/core";
@@ -17,44 +18,61 @@ import { sendOf } from "@a2a-es/server/proxy";
 import { type Backstage, forward, forwardForTask, holderOf, ownTask, type Visit } from "./backstage.js";
 import { type Stub, scopeAt } from "./ledger.js";
 import { listTasks } from "./listing.js";
+import type { RunningTasks } from "./running-tasks.js";
 import { type Chooser, deliver, type Thread, takeIn } from "./sending.js";
 
 type Events = AsyncIterable<StreamResponse>;
 
-export function door(name: string, choose: Chooser, backstage: Backstage): A2AService {
+export interface DoorSetup {
+  backstage: Backstage;
+  choose: Chooser;
+  /** Absent when there is no quota on them. */
+  running: RunningTasks | undefined;
+}
+
+export function door(name: string, { backstage, choose, running }: DoorSetup): A2AService {
   const { catalogue, ledger, upstreams, relay } = backstage;
   const visitOf = (context: CallContext): Visit => {
     return { catalogue, ledger, upstreams, relay, scope: scopeAt(name, context.principal), context };
   };
 
-  return serviceOf({
-    async unary(method, request, context) {
-      const visit = visitOf(context);
-      const send = sendOf(method, request);
-      if (!send)
-        return method === "listTasks"
-          ? listTasks(visit, request as ListTasksRequest)
-          : aboutTask(visit, method, request);
-      const [response, thread] = await deliver(visit, send, choose, (client, each, options) =>
-        client.sendMessage(each, options),
-      );
+  async function sendMessage(visit: Visit, request: SendMessageRequest): Promise<SendMessageResponse> {
+    const release = running && (await running.admit(visit));
+    let thread: Thread | undefined;
+    try {
+      let response: SendMessageResponse;
+      [response, thread] = await deliver(visit, request, choose, (client, ...call) => client.sendMessage(...call));
       await takeIn(visit, thread, response);
       return response;
+    } finally {
+      release?.(thread?.stub);
+    }
+  }
+
+  return serviceOf({
+    unary(method, request, context) {
+      const visit = visitOf(context);
+      const send = sendOf(method, request);
+      if (send) return sendMessage(visit, send);
+      return method === "listTasks" ? listTasks(visit, request as ListTasksRequest) : aboutTask(visit, method, request);
     },
     async *stream(method, request, context) {
       const visit = visitOf(context);
       const send = sendOf(method, request);
-      const [events, thread] = await (send
-        ? deliver(visit, send, choose, startStream)
-        : follow(visit, method, request));
+      const release = send && running && (await running.admit(visit));
+      let thread: Thread | undefined;
       try {
+        let events: Events | StreamResponse[];
+        [events, thread] = await (send ? deliver(visit, send, choose, startStream) : follow(visit, method, request));
         for await (const event of events) {
           const recording = takeIn(visit, thread, event);
           if (recording) await recording;
           yield event;
         }
       } catch (error) {
-        throw upstreams.publicError(thread.entry, error);
+        throw thread ? upstreams.publicError(thread.entry, error) : error;
+      } finally {
+        release?.(thread?.stub);
       }
     },
   });

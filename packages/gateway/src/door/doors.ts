@@ -1,24 +1,28 @@
 // What is served under each name.
 import { A2AError, type AgentCard } from "@a2a-es/core";
-import type { CardedService } from "@a2a-es/server";
+import type { CardedService, Quotas } from "@a2a-es/server";
 import type { AgentOptions, RouterOptions } from "../options.js";
 import { isHealthy, isReader } from "../registry/entry.js";
 import type { Backstage } from "./backstage.js";
 import { door } from "./door.js";
 import { routerCard, routing } from "./router.js";
+import { RunningTasks } from "./running-tasks.js";
 import type { Chooser } from "./sending.js";
 
 export interface DoorsSetup {
   backstage: Backstage;
   agents: ReadonlyMap<string, AgentOptions>;
   routers: ReadonlyMap<string, RouterOptions>;
+  quotas: Quotas;
   /** Looks for an agent that this instance does not know yet. */
   lookFor(name: string): Promise<void>;
 }
 
 /** Gives the server's resolver of tenants. */
 export function doors(setup: DoorsSetup): (name: string) => Promise<CardedService | undefined> {
-  const { backstage, agents, routers } = setup;
+  const { backstage, agents, routers, quotas } = setup;
+  const isCounted = (quotas.principal?.runningTasks ?? quotas.tenant?.runningTasks) !== undefined;
+  const running = isCounted ? new RunningTasks(quotas) : undefined;
   const { catalogue, relay } = backstage;
   const choosers = new Map([...routers].map(([name, options]) => [name, routing(options)]));
 
@@ -30,7 +34,7 @@ export function doors(setup: DoorsSetup): (name: string) => Promise<CardedServic
   ): CardedService {
     const pushNotifications = relay !== undefined && card.capabilities.pushNotifications === true;
     return {
-      ...door(name, choose, backstage),
+      ...door(name, { backstage, choose, running }),
       card: { ...card, capabilities: { ...card.capabilities, pushNotifications } },
       visibleTo: access.readers && ((principal) => isReader(access, principal)),
     };

@@ -68,7 +68,7 @@ async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
 }
 
 /** One agent that is down must not take a router's whole list with it: its tasks are as last seen, and say so. */
-async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
+export async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
   const { signal, request, extensions } = visit.context;
   // A signal of its own, as Node.js takes many listeners on one for a leak.
   const context = { request, extensions, signal: signal && AbortSignal.any([signal]) };

@@ -16,10 +16,8 @@ const MATCHED_CHARACTERS = 4096;
 const MAX_TURNS = 10_000;
 
 function select(catalogue: Catalogue, filters: Selector[], accept: (entry: Entry) => boolean): Entry[] {
-  const isListed = ({ name, owner }: Entry): boolean =>
-    filters.every(
-      ({ names, owners }) => names?.includes(name) !== false && (!owner || owners?.includes(owner) !== false),
-    );
+  const isListed = ({ owner }: Entry): boolean =>
+    !owner || filters.every(({ owners }) => owners?.includes(owner) ?? true);
   return catalogue.search({ filters, limit: MAX_CANDIDATES, accept: (entry) => isListed(entry) && accept(entry) });
 }
 

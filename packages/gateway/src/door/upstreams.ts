@@ -31,7 +31,7 @@ export class Upstreams {
   constructor(
     guard: OutboundGuard,
     private readonly logger: Logger,
-    private readonly maxMessageBytes: number | undefined,
+    private readonly maxMessageBytes: number,
   ) {
     this.guarded = { lookupFor: guard.lookupFor };
   }
@@ -47,7 +47,7 @@ export class Upstreams {
     const own: ConnectOptions = options ? { ...options.client, verify: undefined } : this.guarded;
     const offered = negotiate({ card, document: card, url: cardUrl }, own);
     const hasCredentials = own.headers ?? own.interceptors ?? own.fetch ?? own.tls?.cert ?? options?.forwardHeaders;
-    const named = [...(own.trustedOrigins ?? []), ...(cardUrl && options ? [asUrl(options.url)] : [])];
+    const named = [...(own.trustedOrigins ?? []), ...(options ? [options.url] : [])];
     return connect(card, {
       maxMessageBytes: this.maxMessageBytes,
       ...own,

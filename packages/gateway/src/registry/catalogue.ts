@@ -10,8 +10,10 @@ const STEM = 3;
 /** Entries by number. Numbers are reused, so that they stay dense enough to index an array. */
 type Posting = Set<number>;
 
+type NamedFilter = Filter & { names?: readonly string[] };
+
 export interface Query {
-  filters: readonly Filter[];
+  filters: readonly NamedFilter[];
   /** Only names that follow this one. */
   after?: string;
   limit: number;
@@ -102,12 +104,13 @@ export class Catalogue {
   }
 
   /** A condition is met by an entry that is in any of its postings. */
-  #conditionsOf(filter: Filter): Posting[][] {
+  #conditionsOf(filter: NamedFilter): Posting[][] {
     const words = new Set(wordsIn(filter.q ?? ""));
     // Punctuation alone is in no card, and must not pass for an empty search.
     if (words.size === 0 && filter.q?.trim()) return [[]];
     const byLabel = labelsWanted(filter).map((labels) => labels.flatMap((label) => this.#labels.get(label) ?? []));
-    return [...byLabel, ...[...words].map((word) => this.#beginningWith(word))];
+    const byName = filter.names ? [[new Set(filter.names.flatMap((name) => this.#numbers.get(name) ?? []))]] : [];
+    return [...byName, ...byLabel, ...[...words].map((word) => this.#beginningWith(word))];
   }
 
   #beginningWith(start: string): Posting[] {
