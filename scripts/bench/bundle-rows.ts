@@ -1,6 +1,6 @@
 // What a page downloads to talk to a 1.0 agent over JSON-RPC or REST, minified and gzipped.
 import { browserBundle } from "./browser-bundle.js";
-import type { Result, Row } from "./row.js";
+import type { Row } from "./row.js";
 
 const OURS = 'export { connect } from "@a2a-es/client";';
 const PEER = 'export { ClientFactory } from "@a2a-js/sdk/client";';
@@ -13,6 +13,6 @@ export const bundleRows: Row[] = [
   {
     name: "browser client, min+gzip",
     target: 2,
-    run: async () => ({ unit: "kB" as Result["unit"], ours: await kilobytes(OURS), baseline: await kilobytes(PEER) }),
+    run: async () => ({ unit: "kB", ours: await kilobytes(OURS), baseline: await kilobytes(PEER) }),
   },
 ];

@@ -7,7 +7,7 @@ import { percentile } from "./measure.js";
 import { type Result, type Row, withServers } from "./row.js";
 import type { Server } from "./server.js";
 
-const BIN = fileURLToPath(new URL("../../packages/cli/bin/a2a-es.js", import.meta.url));
+export const BIN = fileURLToPath(new URL("../../packages/cli/bin/a2a-es.js", import.meta.url));
 const ALLOWED_MS = 100;
 const RUNS = 31;
 

@@ -1,14 +1,19 @@
 // `npm run bench [-- PATTERN…]` prints a Markdown table of the rows whose names match any pattern.
 import { cpus } from "node:os";
+import { bundleRows } from "./bundle-rows.js";
+import { cliRows } from "./cli-rows.js";
 import { clientRows } from "./client-rows.js";
+import { featureRows } from "./feature-rows.js";
+import { gatewayRows } from "./gateway-rows.js";
 import type { Result, Row } from "./row.js";
 import { serverRows } from "./server-rows.js";
+import { shapeRows } from "./shape-rows.js";
 import { storeRows } from "./store-rows.js";
 
 const patterns = process.argv.slice(2).map((text) => new RegExp(text, "i"));
-const rows = [...serverRows, ...clientRows, ...storeRows].filter(
-  ({ name }) => patterns.length === 0 || patterns.some((each) => each.test(name)),
-);
+const rows = [serverRows, clientRows, bundleRows, shapeRows, featureRows, storeRows, gatewayRows, cliRows]
+  .flat()
+  .filter(({ name }) => patterns.length === 0 || patterns.some((each) => each.test(name)));
 
 const digits = new Intl.NumberFormat("en", { maximumSignificantDigits: 3 });
 

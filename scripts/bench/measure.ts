@@ -1,8 +1,8 @@
 // Times two sides against each other in alternating rounds, so that a busy machine slows both alike.
-const ROUNDS = 7;
+const ROUNDS = 5;
 const ROUND_MS = 400;
 /** Long enough for the JIT to settle on either side. */
-const WARM_UP_MS = 2500;
+const WARM_UP_MS = 2000;
 
 export interface Side {
   /** One operation, which throws if its result is wrong. */

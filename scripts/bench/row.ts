@@ -5,7 +5,7 @@ import { type Server, type ServerSpec, startServer } from "./server.js";
 import type { Workload } from "./workloads.js";
 
 export interface Result {
-  unit: "µs" | "MiB";
+  unit: "µs" | "MiB" | "kB";
   ours: Partial<Figures> & { value: number };
   /** The peer, unless the row's name says otherwise. */
   baseline: Partial<Figures> & { value: number };
@@ -66,4 +66,8 @@ export function againstPeer(client: ConnectOptions, workload: Workload, inFlight
     { server: { side: "peer" }, client, workload },
     inFlight,
   );
+}
+
+export function ours(client: Contender["client"], workload: Workload, per?: number): Contender {
+  return { server: { side: "ours" }, client, workload, per };
 }

@@ -1,20 +1,25 @@
 // One server under test, in a process of its own. It reports its URL, and then its CPU time and memory on request.
-import type { ServerSpec, Usage } from "./server.js";
+import { JWT, type ServerSpec, type Usage } from "./server.js";
 
 const spec: ServerSpec = JSON.parse(process.argv[2] ?? "");
 
 async function listen(): Promise<string> {
-  const { side, database, principal } = spec;
+  const { side, database, principal, scheme, host } = spec;
   if (side === "peer") {
     const store = database ? await (await import("../peers/sdk-sql-store.js")).sdkSqlStore(database) : undefined;
     return (await (await import("../peers/sdk-server.js")).serveSdk(store)).url;
   }
   const { referenceAgent } = await import("@a2a-es/conformance/reference-agent");
   const { serve } = await import("@a2a-es/node");
-  const { bearer, memoryStore } = await import("@a2a-es/server");
+  const { bearer, hmac, jwt, memoryStore } = await import("@a2a-es/server");
   const store = database ? await (await import("./databases.js")).openDatabase(database) : memoryStore();
   const auth = principal ? [bearer({ [principal]: principal })] : [];
-  return (await serve(referenceAgent, { store, auth })).url;
+  if (scheme) auth.push(scheme === "jwt" ? jwt(JWT) : hmac({ ada: JWT.secret }));
+  if (host) return (await import("./hosts.js")).mount(host, { store, auth });
+  const tenants = Object.fromEntries(
+    Array.from({ length: spec.tenants ?? 0 }, (_, index) => [`t${index}`, referenceAgent]),
+  );
+  return (await serve(referenceAgent, { store, auth, tenants })).url;
 }
 
 process.on("message", (request: "cpu" | "memory") => {

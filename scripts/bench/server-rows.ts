@@ -1,6 +1,6 @@
 // The server's rows.
 import { connect, type Transport } from "@a2a-es/client";
-import { againstPeer, type Contender, type Row, serverCpu, withServers } from "./row.js";
+import { againstPeer, ours, type Row, serverCpu, withServers } from "./row.js";
 import { getTask, list, seed, send, sendFile, stream, type Workload } from "./workloads.js";
 
 export const TRANSPORTS: Transport[] = ["JSONRPC", "HTTP+JSON", "GRPC"];
@@ -11,10 +11,6 @@ function onEach(name: string, workload: Workload, targets: { json?: number; grpc
     target: transport === "GRPC" ? targets.grpc : targets.json,
     run: againstPeer({ transport }, workload, inFlight),
   }));
-}
-
-function ours(client: Contender["client"], workload: Workload, per?: number): Contender {
-  return { server: { side: "ours" }, client, workload, per };
 }
 
 const memory: Row = {

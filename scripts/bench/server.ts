@@ -1,5 +1,6 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
+import type { Host } from "./hosts.js";
 
 export interface ServerSpec {
   side: "ours" | "peer";
@@ -7,7 +8,15 @@ export interface ServerSpec {
   database?: string;
   /** Turns authentication on, for this one caller, whose token is its name. */
   principal?: string;
+  /** Turns authentication on with this scheme, by the secret below. */
+  scheme?: "jwt" | "hmac";
+  /** Serves this many tenants, named `t0`, `t1` and so on. */
+  tenants?: number;
+  /** Mounts the agent in this host's app, instead of on its own port. */
+  host?: Host;
 }
+
+export const JWT = { issuer: "bench", audience: "bench", secret: "a secret of the benchmark, of no worth" };
 
 export interface Usage {
   /** Microseconds, user and system, on all threads. */

@@ -31,7 +31,7 @@ function agentMessage(text: string, contextId: string, taskId = ""): Message {
   return { messageId: crypto.randomUUID(), role: Role.ROLE_AGENT, parts: [textPart(text)], contextId, taskId, ...rest };
 }
 
-/** Knows `chunks N [MS]`, `sleep MS`, `ask` and `reply`, and echoes anything else. */
+/** Knows `chunks N [MS]`, `sleep MS`, `ask`, `reply` and `tck-multi-turn`, and echoes anything else. */
 export class EchoExecutor implements AgentExecutor {
   readonly #contexts = new Map<string, string>();
 
@@ -56,6 +56,8 @@ export class EchoExecutor implements AgentExecutor {
     bus.publish(AgentEvent.task(task ?? fresh));
     this.#contexts.set(taskId, contextId);
     this.#status(bus, taskId, TaskState.TASK_STATE_WORKING);
+    const opening = (task?.history[0] ?? userMessage).parts[0]?.content?.value;
+    if (opening === "tck-multi-turn") return this.#status(bus, taskId, TaskState.TASK_STATE_INPUT_REQUIRED);
     if (command === "ask") return this.#status(bus, taskId, TaskState.TASK_STATE_INPUT_REQUIRED, "What should I echo?");
 
     const artifactId = crypto.randomUUID();

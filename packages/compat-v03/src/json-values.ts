@@ -4,7 +4,7 @@ import { TaskStateNumbers } from "@a2a-es/types";
 import { field, list, missing, object, unexpected } from "@a2a-es/types/read";
 import type * as v03 from "@a2a-es/types/v03/jsonrpc";
 import { dataObject, partMetadata, unpackPart } from "./carry.js";
-import { type Json, memberOf, type Walker, walker } from "./walk.js";
+import { copyOf, type Json, memberOf, type Walker, walker } from "./walk.js";
 
 const STATES = new Map(
   (Object.keys(TaskStateNumbers) as TaskState[]).map((state) => [
@@ -93,7 +93,7 @@ function draftPart(input: unknown): Json {
 const roleNamed = nameIn(ROLES);
 
 export function draftMessage(input: unknown): Json {
-  const json = { ...object(input) };
+  const json = copyOf(input);
   json.role = field("role", json.role ?? "", roleNamed);
   json.parts = list("parts", json.parts, draftPart);
   return json;

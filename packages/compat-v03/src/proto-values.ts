@@ -29,7 +29,8 @@ function writeMessage({
     messageId,
     contextId,
     taskId,
-    role,
+    // Both versions spell the roles alike. One that a later schema adds has no 0.3 name.
+    role: role as v03.Role,
     content,
     extensions,
     metadata: referenceTaskIds ? carrying(metadata, { referenceTaskIds }) : metadata,

@@ -13,6 +13,13 @@ export interface Leaves {
 
 export type Walker = Record<"task" | "message" | "statusUpdate" | "artifactUpdate", (input: unknown) => Json>;
 
+/** Not a spread: V8 is ten times slower at adding a member to an object that a spread has made. */
+export function copyOf(input: unknown): Json {
+  const json = object(input);
+  // Assigning this name would set the copy's prototype.
+  return Object.hasOwn(json, "__proto__") ? { ...json } : Object.assign({}, json);
+}
+
 export function walker({ part, message, state, timestamp }: Leaves): Walker {
   function status(input: unknown): Json {
     const json = object(input);
@@ -24,7 +31,7 @@ export function walker({ part, message, state, timestamp }: Leaves): Walker {
   }
 
   function artifact(input: unknown): Json {
-    const json = { ...object(input) };
+    const json = copyOf(input);
     json.parts = list("parts", json.parts, part) ?? [];
     return json;
   }
@@ -32,19 +39,19 @@ export function walker({ part, message, state, timestamp }: Leaves): Walker {
   return {
     message: message as Walker["message"],
     task(input) {
-      const json = { ...object(input) };
+      const json = copyOf(input);
       json.status = field("status", json.status, status);
       if (json.artifacts) json.artifacts = list("artifacts", json.artifacts, artifact);
       if (json.history) json.history = list("history", json.history, message);
       return json;
     },
     statusUpdate(input) {
-      const json = { ...object(input) };
+      const json = copyOf(input);
       json.status = field("status", json.status, status);
       return json;
     },
     artifactUpdate(input) {
-      const json = { ...object(input) };
+      const json = copyOf(input);
       json.artifact = field("artifact", json.artifact, artifact);
       return json;
     },

@@ -54,7 +54,8 @@ export class TaskFolder {
   /** The task so far, unaffected by later events. Undefined until an event has named a task. */
   snapshot({ historyLength, artifacts = true }: TaskView = {}): Task | undefined {
     if (!this.#head) return undefined;
-    const task = { ...this.#head };
+    // V8 is several times slower at adding to an object that a spread has made.
+    const task: Task = Object.assign({}, this.#head);
     if (artifacts && this.#artifacts.size > 0) {
       task.artifacts = [];
       for (const artifact of this.#artifacts.values()) task.artifacts.push(ownCopy(artifact));

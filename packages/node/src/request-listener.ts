@@ -1,3 +1,4 @@
+import type { TLSSocket } from "node:tls";
 import type { GrpcDialect } from "@a2a-es/grpc/node";
 import type { ConnectHandler } from "@a2a-es/grpc/node/connect";
 import { type AgentServer, notFound } from "@a2a-es/server";
@@ -14,6 +15,10 @@ export function requestListener(
   let connect: Promise<ConnectHandler> | undefined;
 
   async function answer(exchange: Exchange, request: NodeRequest, response: NodeResponse): Promise<void> {
+    // Section 13.4. A browser would hold every other program on localhost to it too.
+    if ((request.socket as TLSSocket).encrypted && !exchange.header("host")?.startsWith("localhost")) {
+      response.setHeader("strict-transport-security", "max-age=31536000");
+    }
     const own = server.handle(exchange);
     if (own || !connectPaths.has(exchange.path)) return exchange.send(own ? await own : notFound(exchange));
     // Most servers never see such a call, and need not load Connect.

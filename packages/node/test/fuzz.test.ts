@@ -171,7 +171,7 @@ test("gRPC frames and messages", async () => {
       fc.constantFrom(...calls),
       fc.array(fc.tuple(fc.nat(), fc.nat(255)), { maxLength: 3 }),
       async ({ dialect, operation }, damage) => {
-        const bytes = frame(dialect.codecs[operation.name].request.encode(validRequest(operation)));
+        const bytes = frame(dialect.codecs[operation.name].request, validRequest(operation));
         for (const [index, byte] of damage) bytes[index % bytes.length] = byte;
         const path = `/${dialect.service.typeName}/${operation.name}`;
         const stream = session.request({
@@ -195,7 +195,9 @@ test("gRPC frames and messages", async () => {
 test("frames come out the same wherever the bytes are cut", () => {
   fc.assert(
     fc.property(fc.array(fc.uint8Array({ maxLength: 20 })), fc.integer({ min: 1, max: 30 }), (messages, size) => {
-      const bytes = Buffer.concat(messages.map(frame));
+      const bytes = Buffer.concat(
+        messages.map((message) => frame({ encode: (_, prefix) => Buffer.concat([prefix, message]) })),
+      );
       const reader = new FrameReader(20);
       const frames = [];
       for (let offset = 0; offset < bytes.length; offset += size)

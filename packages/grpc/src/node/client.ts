@@ -14,7 +14,7 @@ import {
 import { headerOf } from "@a2a-es/core/node";
 import { Channel } from "./channel.js";
 import { GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
-import { type Frame, FrameReader, frame, inflate } from "./framing.js";
+import { type Frame, FrameReader, frame, inflate, PREFIX } from "./framing.js";
 import { errorFromTrailers } from "./status.js";
 
 const TRAILERS_WAIT_MS = 50;
@@ -41,10 +41,16 @@ export function grpcClient({
   async function start(call: OutgoingCall): Promise<GrpcCall> {
     const { operation, request, headers, context } = call;
     const route = routes.get(operation) as GrpcRoute;
-    const body = route.codec.request.encode(request);
-    if (context.finish) await context.finish({ method: "POST", url: new URL(route.path, origin), headers, body });
+    const framed = frame(route.codec.request, request);
+    if (context.finish)
+      await context.finish({
+        method: "POST",
+        url: new URL(route.path, origin),
+        headers,
+        body: framed.subarray(PREFIX),
+      });
     context.signal?.throwIfAborted();
-    return new GrpcCall({ channel, origin, call, route, limit: maxMessageBytes }, frame(body));
+    return new GrpcCall({ channel, origin, call, route, limit: maxMessageBytes }, framed);
   }
 
   return remoteService(dialect, {
@@ -74,7 +80,7 @@ class GrpcCall {
 
   constructor(
     private readonly setup: CallSetup,
-    request: Buffer,
+    request: Uint8Array,
   ) {
     const { channel, route, call, limit } = setup;
     const { stream, unsent, cancel } = channel.open({

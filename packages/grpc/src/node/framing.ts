@@ -3,6 +3,7 @@ import { promisify } from "node:util";
 import { gunzip } from "node:zlib";
 import { A2AError } from "@a2a-es/core";
 import { tooLarge } from "@a2a-es/core/binding";
+import type { Codec } from "@a2a-es/proto/node";
 
 export const PREFIX = 5;
 
@@ -11,11 +12,12 @@ export interface Frame {
   bytes: Buffer;
 }
 
-export function frame(message: Uint8Array): Buffer {
-  const framed = Buffer.allocUnsafe(PREFIX + message.length);
-  framed[0] = 0;
-  framed.writeUInt32BE(message.length, 1);
-  framed.set(message, PREFIX);
+const BLANK_PREFIX = new Uint8Array(PREFIX);
+
+export function frame(codec: Pick<Codec, "encode">, message: unknown): Uint8Array {
+  const framed = codec.encode(message, BLANK_PREFIX);
+  const length = framed.length - PREFIX;
+  for (let byte = 1; byte < PREFIX; byte++) framed[byte] = length >>> (8 * (PREFIX - 1 - byte));
   return framed;
 }
 

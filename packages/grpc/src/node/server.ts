@@ -31,7 +31,7 @@ class GrpcExchange {
   readonly #call: IncomingCall;
   #finished = false;
   #trailers: OutgoingHttpHeaders = OK;
-  #writer: PacedWriter<Buffer> | undefined;
+  #writer: PacedWriter<Uint8Array> | undefined;
   #dialect: GrpcDialect | undefined;
   #deadline: NodeJS.Timeout | undefined;
 
@@ -59,7 +59,7 @@ class GrpcExchange {
       if (this.#finished) return;
       this.#call.body = message;
       const result = await invoke(endpoint, route, () => decodeRequest(route, message), this.#call);
-      const encode = (value: unknown): Buffer => frame(codec.response.encode(operation.writeResponse(value)));
+      const encode = (value: unknown): Uint8Array => frame(codec.response, operation.writeResponse(value));
       if (operation.streaming) await this.#writeStream(route, result as AsyncIterable<unknown>, encode);
       else this.#writeUnary(route, encode(result));
     } catch (error) {
@@ -115,7 +115,7 @@ class GrpcExchange {
     this.stream.on("wantTrailers", () => this.stream.sendTrailers(this.#trailers));
   }
 
-  #writeUnary(route: GrpcRoute, response: Buffer): void {
+  #writeUnary(route: GrpcRoute, response: Uint8Array): void {
     if (this.#gone) return;
     this.#respond(route);
     this.#finished = true;
@@ -125,13 +125,13 @@ class GrpcExchange {
   async #writeStream(
     route: GrpcRoute,
     events: AsyncIterable<unknown>,
-    encode: (event: unknown) => Buffer,
+    encode: (event: unknown) => Uint8Array,
   ): Promise<void> {
     for await (const event of events) {
       if (this.#gone) return;
       if (!this.#writer) {
         this.#respond(route);
-        this.#writer = new PacedWriter<Buffer>(this.stream, Buffer.concat);
+        this.#writer = new PacedWriter<Uint8Array>(this.stream, Buffer.concat);
       }
       const behind = this.#writer.write(encode(event));
       if (behind) await behind;

@@ -49,8 +49,8 @@ export function errorTrailers(error: A2AError, dialect?: Dialect): Record<string
   const status = statusOf(error, dialect);
   return {
     "grpc-status": String(status.code),
-    // Spaces keep the message readable in a capture, and are legal except at the ends of a header.
-    "grpc-message": encodeURIComponent(status.message.trim()).replaceAll("%20", " "),
+    // Only `%` and what is not printable ASCII are escaped: grpc-js would not decode an escaped `:` or `,`.
+    "grpc-message": status.message.trim().replace(/[^ -$&-~]+/g, encodeURIComponent),
     [DETAILS_HEADER]: statusBytes(status).toString("base64").replace(/=+$/, ""),
     ...errorHeaders(error),
   };

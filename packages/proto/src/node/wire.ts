@@ -7,8 +7,8 @@ export { setMember };
 export type Json = Record<string, unknown>;
 
 export interface Codec {
-  /** Takes canonical JSON, as a reader returns it. */
-  encode(message: unknown): Uint8Array;
+  /** Takes canonical JSON, as a reader returns it. The bytes begin with `prefix`, which saves a framer a copy. */
+  encode(message: unknown, prefix?: Uint8Array): Uint8Array;
   /** Gives ProtoJSON that is not checked yet: pass it to the type's reader. Throws a `ReadError` on broken bytes. */
   decode(bytes: Uint8Array, maxValues?: number): unknown;
 }
@@ -18,9 +18,8 @@ export interface MethodCodec {
   response: Codec;
 }
 
-/** A writer keeps its buffer, so one is reused until a message has made it large. */
-const KEEP_WRITER_BELOW = 64 * 1024;
-let spare: BinaryWriter | undefined;
+/** A writer keeps its buffer, which is costly to grow, so one is reused until the collector wants it. */
+let spare: WeakRef<BinaryWriter> | undefined;
 
 /** The most turns of a decoder's loops that one JSON value takes: a member of an object that is itself an object. */
 const STEPS_PER_VALUE = 7;
@@ -33,12 +32,14 @@ export function codec<Message>(
   decode: (r: BinaryReader, end: number) => unknown,
 ): Codec {
   return {
-    encode(message) {
-      const writer = spare ?? new BinaryWriter();
+    encode(message, prefix) {
+      const kept = spare?.deref() ? spare : new WeakRef(new BinaryWriter());
+      const writer = kept.deref() as BinaryWriter;
+      // A writer that a failure leaves half full is not used again.
       spare = undefined;
-      encode(writer, message as Message);
+      encode(prefix ? writer.raw(prefix) : writer, message as Message);
       const bytes = writer.finish();
-      if (bytes.length < KEEP_WRITER_BELOW) spare = writer;
+      spare = kept;
       return bytes;
     },
     decode(bytes, maxValues = Number.POSITIVE_INFINITY) {

@@ -8,6 +8,8 @@ import type { Hosting } from "../card.js";
 interface Rendition {
   body: string;
   etag: string;
+  /** When this instance first published it. */
+  modified: string;
 }
 
 const renditions = {
@@ -20,7 +22,11 @@ async function render(unsigned: AgentCard, sign: Hosting["sign"]): Promise<Rendi
   // A signature's bytes differ each time that it is made, and all instances should agree on the tag.
   const stable = JSON.stringify([unsigned, card.signatures?.map((signature) => signature.protected)]);
   const digest = await bodyDigest(new TextEncoder().encode(stable));
-  return { body: JSON.stringify(card), etag: `${card.signatures ? "W/" : ""}"${digest.slice(0, 16)}"` };
+  return {
+    body: JSON.stringify(card),
+    modified: new Date().toUTCString(),
+    etag: `${card.signatures ? "W/" : ""}"${digest.slice(0, 16)}"`,
+  };
 }
 
 export async function cardResponse(
@@ -33,11 +39,18 @@ export async function cardResponse(
   const form = requestedVersion(request) === "0.3" ? "both" : "pure";
   const rendition = renditions[form].get(card) ?? render(form === "both" ? cardForBoth(card) : card, sign);
   renditions[form].set(card, rendition);
-  const { body, etag } = await rendition;
-  const headers = { etag, "cache-control": "public, max-age=300", vary: "A2A-Version, Origin" };
-  const unchanged = headerList(request.header("if-none-match"))?.some(
-    (tag) => tag === "*" || opaque(tag) === opaque(etag),
-  );
+  const { body, etag, modified } = await rendition;
+  const headers = {
+    etag,
+    "last-modified": modified,
+    "cache-control": "public, max-age=300",
+    vary: "A2A-Version, Origin",
+  };
+  const tags = headerList(request.header("if-none-match"));
+  // Instances publish at different times, so only the very date that this one gave shows that nothing has changed.
+  const unchanged = tags
+    ? tags.some((tag) => tag === "*" || opaque(tag) === opaque(etag))
+    : request.header("if-modified-since") === modified;
   return unchanged
     ? { status: 304, headers }
     : { status: 200, headers: { ...headers, "content-type": "application/json" }, body };
