@@ -6,6 +6,7 @@ import { agent, artifact, bearer, inputRequired, progress } from "@a2a-es/server
 import { chromium } from "playwright-core";
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from "vitest";
 import { cardAt, json } from "../../client/test/mock-agent.js";
+import { startGateway } from "../../gateway/test/harness.js";
 import { gate, MATRIX, mock, start } from "../../node/test/harness.js";
 import { CARD, eventually, handMadeAgent, jsonLines, lacks, REPLY, workspace } from "./run.js";
 
@@ -219,6 +220,28 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     await eventually(async () => expect(await page.locator(".violated").count()).toBe(2));
     await page.locator(".violated summary").first().click();
     await shows(".violation", /message\.role.*agent/);
+  });
+
+  test("lists a gateway's agents, and goes on to one with the same credentials", async () => {
+    const { url } = await start();
+    const gateway = await startGateway({ agents: { first: url, second: { url, readers: ["ada"] } } });
+    for (const flags of [[], ["--bearer", "ada-token"]]) {
+      const { page, shows, tab, say } = await open(gateway.url, ...flags);
+      if (flags.length === 0) {
+        await shows("#card-content", /Enter them under Credentials/);
+        await page.getByRole("button", { name: "Credentials" }).click();
+        await page.getByLabel("Bearer token").fill("ada-token");
+        await page.keyboard.press("Enter");
+      }
+      await shows(".skills", /first .* second/);
+      await page.getByLabel("Search the agents").fill("sec");
+      await shows(".skills", /^second/);
+      await page.getByRole("button", { name: "Connect to second" }).click();
+      await shows("#card-content", /valid card/);
+      await tab("Chat");
+      await say("through the gateway");
+      await shows(".turn.agent", /through the gateway/);
+    }
   });
 
   test("shows the suite's failures", async () => {

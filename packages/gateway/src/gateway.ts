@@ -63,7 +63,7 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     const path = request.path.startsWith(prefix) ? request.path.slice(prefix.length) : request.path;
     if (path.startsWith("/agents")) return undefined;
     if (path === "/" && request.method === "GET")
-      return Promise.resolve(json(200, { agents: `${publicUrl()}/registry/agents` }));
+      return Promise.reject(new A2AError("METHOD_NOT_FOUND", "This is a gateway: /registry/agents lists its agents"));
     if (path === "/health") return ownHealth(request, registry);
     if (path.startsWith("/registry/")) return onRegistry(request, path.slice("/registry".length));
     return path.startsWith("/hooks/") ? relay?.receive(backstage, request, path.slice("/hooks/".length)) : undefined;

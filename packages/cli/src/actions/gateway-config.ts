@@ -140,10 +140,12 @@ export type AuthConfig = z.output<typeof auth>;
 
 export function readGatewayConfig(path: string): GatewayConfig {
   // The errors do not quote the line, which may hold a secret.
-  const document = parseDocument(readText(path));
+  const document = parseDocument(readText(path).replace(/\r\n?/g, "\n"));
   const [fault] = [...document.errors, ...document.warnings];
   if (fault) throw new CliError("USAGE", `${path} is not valid YAML or JSON: ${fault.message.split(/:?\n/)[0]}`);
-  const { data, error } = schemaFor(dirname(path)).safeParse(document.toJS() ?? {});
+  // Taking it for no settings would start a gateway that anyone may call.
+  if (document.toJS() === null) throw new CliError("USAGE", `${path} is empty`);
+  const { data, error } = schemaFor(dirname(path)).safeParse(document.toJS());
   if (data) return data;
   throw new CliError("USAGE", `${path}: ${error.issues.flatMap(problemsIn).join("; ")}`);
 }

@@ -2,6 +2,7 @@ import { connect, textOf } from "@a2a-es/client";
 import { registryClient } from "@a2a-es/gateway/registry";
 import { bearer } from "@a2a-es/server";
 import { expect, test } from "vitest";
+import { startGateway } from "../../../gateway/test/harness.js";
 import { start } from "../../../node/test/harness.js";
 import { field, savedOnWindows, workspace } from "../../test/run.js";
 import { readGatewayConfig } from "./gateway-config.js";
@@ -41,6 +42,15 @@ test("fronts the agents of its flags and its file, keeps registrations, and is b
   expect(await cli.run(["registry", url])).toMatchObject({ code: 4, err: expect.stringContaining("--bearer") });
 });
 
+test("chat picks an agent from a registry, also one that only its readers can see", async () => {
+  const { url } = await start();
+  const gateway = await startGateway({ agents: { open: url, hidden: { url, readers: ["ada"] } } });
+  const chat = (...more) =>
+    workspace().run(["chat", "--registry", gateway.url, "--bearer", "ada-token", ...more], { input: "hello" });
+  expect(await chat("-q", "hidden")).toMatchObject({ code: 0, out: expect.stringContaining("hello") });
+  expect(await chat()).toMatchObject({ code: 2, err: expect.stringContaining("--query") });
+});
+
 test("a bad flag or file ends the command before anything is opened", async () => {
   const cli = workspace({ "bad.json": '{ "agents": { "a": { "url": 5 } } }' });
   expect(await cli.run(["gateway", "--agent", "a"])).toMatchObject({
@@ -66,6 +76,7 @@ test.each([
   ["registry: { allow: ['http://a.example'] }", "registry.allow[0]: An allowed address must be"],
   ["registry: { signedBy: [absent.json] }", "registry.signedBy[0]: Cannot read"],
   ["port: 1\nport: 2", "Map keys must be unique at line 2"],
+  ["# port: 1\r", "is empty"],
   ["- port", "the file: expected object"],
 ])("names what is wrong in %j", (text, problem) => {
   expect(() => readGatewayConfig(workspace({ config: text }).path("config"))).toThrow(problem);

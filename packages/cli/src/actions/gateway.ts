@@ -3,8 +3,8 @@ import { type AgentOptions, type GatewayOptions, nameProblem, serveGateway } fro
 import { type Auth, apiKey, bearer, jwt, managedTokens } from "@a2a-es/server";
 import { CliError } from "../errors.js";
 import { openStore } from "../open-store.js";
+import { nameAndToken, runUntilStopped } from "../serving/process.js";
 import { type AuthConfig, type GatewayConfig, readGatewayConfig } from "./gateway-config.js";
-import { nameAndToken, runUntilStopped } from "./gateway-process.js";
 
 export interface GatewayFlags {
   agent?: string[];

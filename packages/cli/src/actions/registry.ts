@@ -1,13 +1,10 @@
-import { type AgentPage, type Filter, type RegistryClient, registryClient } from "@a2a-es/gateway/registry";
-import type { AgentFlags, ConnectionFlags } from "../commands/shared.js";
-import { CliError } from "../errors.js";
-import { secrets as ownSecrets, say } from "../output/diagnostics.js";
+import type { AgentPage, Filter } from "@a2a-es/gateway/registry";
+import type { AgentFlags } from "../commands/shared.js";
+import { say, secrets } from "../output/diagnostics.js";
 import { Printer } from "../output/printer.js";
-import type { Secrets } from "../output/secrets.js";
 import { explainRefusal, warnIfInsecure } from "../remote/command.js";
-import { connectOptionsOf } from "../remote/connect-options.js";
 import { pages } from "../remote/pages.js";
-import { urlOf } from "../remote/reference.js";
+import { registryAt } from "../remote/registry.js";
 
 interface RegistryFlags extends AgentFlags, Omit<Filter, "q"> {
   query?: string;
@@ -16,26 +13,11 @@ interface RegistryFlags extends AgentFlags, Omit<Filter, "q"> {
   all?: boolean;
 }
 
-/** A registry has no card to say where credentials go, so each is sent in its usual header. */
-export async function registryAt(flags: ConnectionFlags, secrets: Secrets = ownSecrets): Promise<RegistryClient> {
-  const url = urlOf(flags);
-  if (!/^https?:/.test(url) || !URL.canParse(url)) throw new CliError("USAGE", "A gateway is named by its URL");
-  const { headers: given, tls } = await connectOptionsOf(flags, secrets);
-  const { bearer, apiKey, basic, timeout: timeoutMs } = flags;
-  const headers = {
-    ...given,
-    ...(basic && { authorization: `Basic ${Buffer.from(basic).toString("base64")}` }),
-    ...(bearer && { authorization: `Bearer ${bearer.trim()}` }),
-    ...(apiKey && { "x-api-key": apiKey.trim() }),
-  };
-  return registryClient(url, { headers, tls, timeoutMs });
-}
-
 export async function listAgents(ref: string | undefined, given: RegistryFlags): Promise<void> {
   const flags = { ...given, agentCard: ref ?? given.agentCard };
   const { query: q, tag, skill, capability, inputMode, outputMode, unhealthy: all } = flags;
   warnIfInsecure(flags);
-  const registry = await registryAt(flags);
+  const registry = await registryAt(flags, secrets);
   const getPage = (pageToken?: string): Promise<AgentPage> =>
     registry.list({ q, tag, skill, capability, inputMode, outputMode, all, pageToken }).catch((error) => {
       throw explainRefusal(error, flags);

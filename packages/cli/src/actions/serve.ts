@@ -2,6 +2,7 @@ import { serve } from "@a2a-es/node";
 import { type Agent, bearer, managedTokens } from "@a2a-es/server";
 import { CliError } from "../errors.js";
 import { openStore } from "../open-store.js";
+import { nameAndToken, runUntilStopped } from "../serving/process.js";
 
 export interface ServeFlags {
   port: number;
@@ -26,7 +27,7 @@ export async function serveAgent(module: string | undefined, flags: ServeFlags):
     ...(flags.tokens ? [managedTokens({ name: "token" })] : []),
   ];
   const store = await openStore(flags);
-  const server = await serve(agent, {
+  const starting = serve(agent, {
     port: flags.port,
     host: flags.host,
     publicUrl: flags.publicUrl,
@@ -34,19 +35,8 @@ export async function serveAgent(module: string | undefined, flags: ServeFlags):
     push: { allow: flags.allowWebhook },
     auth,
     tenants: Object.fromEntries((flags.tenant ?? []).map((name) => [name, agent])),
-  }).catch(async (error) => {
-    await store.close?.();
-    if (error.code !== "EADDRINUSE") throw error;
-    throw new CliError("INTERNAL", `Port ${flags.port} is in use`, "Choose another with --port; 0 picks a free one");
   });
-  const drain = async (): Promise<void> => {
-    await server.close();
-    await store.close?.();
-    process.exit();
-  };
-  // A second signal finds no handler, and ends the process at once.
-  for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, drain);
-  console.log(`listening on ${server.url}`);
+  await runUntilStopped(starting, store);
 }
 
 async function agentToServe(module: string | undefined, { exec, name, description }: ServeFlags): Promise<Agent> {
@@ -58,10 +48,4 @@ async function agentToServe(module: string | undefined, { exec, name, descriptio
   if (name || description) throw new CliError("USAGE", "--name and --description go with --exec");
   if (module) return (await import("../serving/load-agent.js")).loadAgent(module);
   return (await import("@a2a-es/conformance/reference-agent")).referenceAgent;
-}
-
-function nameAndToken(flag: string): [string, string] {
-  const [, name, token] = /^([^=]+)=(\S+)$/.exec(flag) ?? [];
-  if (!name || !token) throw new CliError("USAGE", "--bearer must be NAME=TOKEN");
-  return [name, token];
 }

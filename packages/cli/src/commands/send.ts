@@ -44,6 +44,8 @@ export const send = new Command("send")
 export const chat = new Command("chat")
   .description("talk to an agent, or choose among several")
   .argument("[ref...]", "the agents, in place of --agent-card")
+  .option("--registry", "take each for a gateway, and choose among its agents")
+  .option("-q, --query <words>", "with --registry: only agents whose cards have these words")
   .option("--task-id <id>", "begin by answering this paused task")
   .option("--context-id <id>", "go on in this context")
   .action(async (refs, flags) => (await import("../actions/chat.js")).chat(refs, flags));

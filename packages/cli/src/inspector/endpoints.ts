@@ -13,6 +13,7 @@ import { connectOptionsOf } from "../remote/connect-options.js";
 import { fetchCard, openClient } from "../remote/reach.js";
 import { recorder } from "../remote/recorder.js";
 import { filePathOf, urlOf } from "../remote/reference.js";
+import { agentsAt } from "../remote/registry.js";
 import type { Endpoints, Notice } from "./protocol.js";
 import { BINDINGS, wireTap } from "./wire-tap.js";
 
@@ -47,6 +48,10 @@ export const handlers: Handlers = {
     });
     const problems = await cardProblems(found, flags, options);
     await tell({ value: { ...found, problems, signature: await signatureOf(found.document, flags.jwks) } });
+  },
+
+  async registry({ q }, { flags, secrets, tell }) {
+    await tell({ value: await agentsAt(flags, secrets, { q }) });
   },
 
   async call({ method, request }, visit) {

@@ -6,6 +6,7 @@ import type { SignatureState } from "../cards/signature.js";
 import type { ConnectionFlags } from "../commands/shared.js";
 import type { Failure } from "../output/failure.js";
 import type { WireStep } from "../remote/recorder.js";
+import type { Listing } from "../remote/registry.js";
 
 /** How much of a request or a response the page shows. */
 export const MAX_BODY_CHARACTERS = 200_000;
@@ -28,6 +29,8 @@ export interface Endpoints {
   /** What the command line chose, without its credentials. */
   start: { input: object; value: Connection };
   card: { input: { extended?: boolean }; value: CardReport };
+  /** The agents at a gateway. */
+  registry: { input: { q?: string }; value: Listing };
   /** Any operation that does not stream. */
   call: { input: { method: OperationName; request: object }; value: unknown };
   send: { input: { parts: Part[]; taskId?: string; contextId?: string; stream: boolean }; value: Update };

@@ -99,7 +99,7 @@ async function answer(
   }
 }
 
-/** The command line's credentials are for the agent that it named, and no other. */
+/** The command line's credentials are for the agent that it named, or the agents of the gateway that it named. */
 function flagsFor(connection: Connection, options: InspectorOptions): Visit["flags"] {
   const { agentCard, transport, a2aVersion, tenant, bearer, apiKey, basic, svcParam, trust } = connection;
   if (!agentCard) throw new CliError("USAGE", "Enter an agent's URL");
@@ -108,8 +108,11 @@ function flagsFor(connection: Connection, options: InspectorOptions): Visit["fla
     throw new CliError("USAGE", "Enter an http or https URL. A card file can be named only on the command line");
   const { caCert, insecure, jwks, timeout } = options;
   const typed = Object.entries({ bearer, apiKey, basic, svcParam, trust }).filter(([, value]) => value?.length);
+  const isBehindFirst =
+    options.agentCard !== undefined && agentKey({ agentCard }).startsWith(`${agentKey(options)}/agents/`);
   return {
-    ...(isFirst ? options : { agentCard: urlOf({ agentCard }), caCert, insecure, jwks, timeout }),
+    ...(isFirst || isBehindFirst ? options : { caCert, insecure, jwks, timeout }),
+    ...(!isFirst && { agentCard: urlOf({ agentCard }) }),
     ...Object.fromEntries(typed),
     transport,
     a2aVersion,

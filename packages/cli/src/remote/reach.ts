@@ -38,7 +38,9 @@ async function discover<Found>(
   } catch (error) {
     if (!(error instanceof A2AError) || seen.card) throw error;
     // A card is first asked for without the token, which goes only where it is wanted.
-    if (error.code !== "UNAUTHENTICATED" || !flags.bearer || options.headers?.authorization)
+    // A gateway hides a restricted agent, and so cannot say that it wants one.
+    const mayBeHidden = error.code === "INVALID_AGENT_RESPONSE" && /\/agents\/[^/]+\/?$/.test(sourceOf(flags));
+    if (!(error.code === "UNAUTHENTICATED" || mayBeHidden) || !flags.bearer || options.headers?.authorization)
       throw cardError(error, seen.json);
     return discover(find, flags, {
       ...options,

@@ -6,6 +6,7 @@ import { ChatView } from "./chat-view.js";
 import { conformanceView } from "./conformance-view.js";
 import { byId, fill, h } from "./dom.js";
 import { choose, onChoice, suggest } from "./picker.js";
+import { registryView } from "./registry-view.js";
 import { Session } from "./session.js";
 import { enableTabs, onTab, showTab } from "./tabs.js";
 import { TasksView } from "./tasks-view.js";
@@ -51,9 +52,11 @@ async function loadCard(session: Session, extended: boolean): Promise<void> {
       suggest([{ url: session.connection.agentCard as string, name: report.card.name }]);
     }
   } catch (error) {
+    const hasNoCard = !extended && (error as { code?: string }).code === "A2ACLI_ERR_CARD_NOT_FOUND";
+    const gateway = hasNoCard && (await registryView(session.connection));
     if (signal.aborted) return;
     spinner.remove();
-    cardPanel.prepend(errorView(error));
+    cardPanel.prepend(gateway || errorView(error));
     showTab("card");
   }
 }

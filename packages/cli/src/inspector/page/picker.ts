@@ -9,6 +9,8 @@ export interface Suggestion {
 
 const form = byId<HTMLFormElement>("picker");
 const suggestions = new Map<string, string>();
+/** The agent that the credentials were last used with. */
+let owner: string | undefined;
 
 function field(name: string): HTMLInputElement {
   return form.elements.namedItem(name) as HTMLInputElement;
@@ -31,6 +33,12 @@ export function choose({ agentCard = "", transport, a2aVersion, tenant }: Connec
   else field("agentCard").focus();
 }
 
+/** Goes on from a gateway to one of its agents, which take the same credentials. */
+export function enter(url: string): void {
+  owner = field("agentCard").value = url;
+  form.requestSubmit();
+}
+
 function connection(): Connection {
   const text = (name: string): string | undefined => field(name).value.trim() || undefined;
   const lines = (name: string): string[] | undefined => text(name)?.split(/\s*\n\s*/);
@@ -49,8 +57,7 @@ function connection(): Connection {
 
 export function onChoice(connect: (connection: Connection) => void): void {
   const secrets = ["bearer", "apiKey", "basic", "svcParam", "trust"].map(field);
-  /** The agent that the credentials were last used with, and those typed since. */
-  let owner: string | undefined;
+  /** The credentials typed since they were last used. */
   const fresh = new Set<EventTarget | null>();
   form.oninput = ({ target }) => fresh.add(target);
   form.onsubmit = (event) => {
