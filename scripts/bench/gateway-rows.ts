@@ -34,7 +34,7 @@ async function withGateway<Value>(spec: GatewaySpec, use: (gateway: Gateway) => 
 }
 
 /** The gateway's CPU for a call through it, against the client's and the server's together for a direct call. */
-function proxied(transport: Transport, workload: Workload): Row["run"] {
+function proxied(transport: Transport, workload: Workload, warmUp = 8000): Row["run"] {
   return () =>
     withServers([{ side: "ours" }, { side: "ours" }], (servers) => {
       const [fronted, direct] = servers as [Server, Server];
@@ -52,6 +52,8 @@ function proxied(transport: Transport, workload: Workload): Row["run"] {
           },
           { operation: await operationAt(direct.url), cpu: bothEnds },
         ];
+        // On a busy machine, a warm-up by the clock ends before the JIT has done.
+        for (const { operation } of sides) await load(operation, 16, (started) => started < warmUp);
         return timed(sides, 16);
       });
     });
@@ -90,7 +92,7 @@ export const gatewayRows: Row[] = [
   {
     name: "gateway stream of 100 chunks, against our client plus our server",
     target: 3 / 4,
-    run: proxied("JSONRPC", stream(100)),
+    run: proxied("JSONRPC", stream(100), 300),
   },
   {
     name: `gateway search of 100,000 cards, slowest kind, against ${INTERACTIVE_MS} ms`,

@@ -6,6 +6,7 @@ import { CONSOLE_LOGGER } from "@a2a-es/server/proxy";
 import { doors } from "./door/doors.js";
 import { Ledger } from "./door/ledger.js";
 import { Relay } from "./door/relay.js";
+import { sweep } from "./door/sweep.js";
 import { Upstreams } from "./door/upstreams.js";
 import type { AgentOptions, GatewayOptions, RouterOptions } from "./options.js";
 import { Catalogue } from "./registry/catalogue.js";
@@ -14,6 +15,8 @@ import { HealthChecks } from "./registry/health-checks.js";
 import { Registry } from "./registry/registry.js";
 import { json, registryRoutes } from "./registry/routes.js";
 import { repeat } from "./repeat.js";
+
+const SWEEP_MS = 30_000;
 
 export type RunningGateway = Pick<RunningServer, "url" | "port" | "close">;
 
@@ -91,6 +94,7 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     throw error;
   }
   follow(registry, pollMs, logger, closing.signal);
+  repeat(() => sweep(backstage, closing.signal).then(() => SWEEP_MS), SWEEP_MS, closing.signal);
   const { url, port, close } = server;
   return { url, port, close: (how) => close(how).finally(stop) };
 }

@@ -1,7 +1,7 @@
 // Whose each task and context is, and which agent has it. An agent sees the gateway as one caller, so only this can tell.
 //
 // Each is a stub in the task store, without content. That gives it the store's indexes, retention and bounds.
-import { A2AError, type Task, type TaskStatus } from "@a2a-es/core";
+import { A2AError, isSettled, type Task, type TaskStatus } from "@a2a-es/core";
 import type { TaskStore } from "@a2a-es/server";
 import type { Scope, Snapshot, TaskHead, TaskPage, TaskQuery } from "@a2a-es/server/store";
 import { digest } from "../node/digest.js";
@@ -25,6 +25,9 @@ const BARE = { historyLength: 0, artifacts: false };
 const ENDED: TaskStatus = { state: "TASK_STATE_COMPLETED" };
 
 export class Ledger {
+  /** The callers that this instance has seen with a running task. */
+  readonly busyScopes = new Map<string, Scope>();
+
   constructor(private readonly store: TaskStore) {}
 
   /** Undefined when the task is unknown or someone else's. */
@@ -46,6 +49,7 @@ export class Ledger {
   /** Enters a task that an agent has given to this caller. It throws if the task is another's. */
   async add(scope: Scope, task: Task, route: Route): Promise<void> {
     const id = keyOf(scope, task.id);
+    this.#noteState(scope, task.status);
     if (await this.#create(scope, id, task, route)) return;
     const known = await this.store.load(id, BARE);
     if (known) {
@@ -65,6 +69,7 @@ export class Ledger {
   async update(scope: Scope, { task }: Stub, { state, timestamp }: TaskStatus): Promise<void> {
     if (state === task.status.state && timestamp === task.status.timestamp) return;
     task.status = { state, timestamp };
+    this.#noteState(scope, task.status);
     const events = [{ statusUpdate: { taskId: task.id, contextId: task.contextId ?? "", status: task.status } }];
     await this.store.append(keyOf(scope, task.id), { events, expect: {}, set: { state, updatedAt: timeOf(task) } });
   }
@@ -96,6 +101,10 @@ export class Ledger {
 
   async unpin(scope: Scope, key: string): Promise<void> {
     await this.store.delete(pinOf(scope, key));
+  }
+
+  #noteState(scope: Scope, { state }: TaskStatus): void {
+    if (!isSettled(state)) this.busyScopes.set(keyOf(scope, scope.owner), scope);
   }
 
   #create({ tenant, owner }: Scope, id: string, task: Task, route: Route): Promise<boolean> {

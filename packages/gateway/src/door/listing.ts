@@ -10,7 +10,7 @@ import {
 import { earliestAt, readPageToken, writePageToken } from "@a2a-es/server/proxy";
 import { concurrently } from "../concurrently.js";
 import { restoreContext } from "./aliases.js";
-import { forward, forwardForTask, type Visit } from "./backstage.js";
+import { agentAt, forward, forwardForTask, type Visit } from "./backstage.js";
 import { type Stub, timeOf } from "./ledger.js";
 
 const MAX_PAGE_SIZE = 100;
@@ -70,13 +70,17 @@ async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
 /** One agent that is down must not take a router's whole list with it: its tasks are as last seen, and say so. */
 export async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
   const { signal, request, extensions } = visit.context;
+  const asLastSeen = { ...stub.task, metadata: { stale: true } };
+  const entry = agentAt(visit.catalogue, stub.route);
+  // Without its caller's credentials, such an agent would deny that the task exists.
+  if (!entry || entry.failing || (!request && entry.options?.forwardHeaders)) return asLastSeen;
   // A signal of its own, as Node.js takes many listeners on one for a leak.
   const context = { request, extensions, signal: signal && AbortSignal.any([signal]) };
   try {
     return await forwardForTask({ ...visit, context }, stub, "getTask", { id: stub.task.id, historyLength });
   } catch (error) {
     if (!(error instanceof A2AError)) throw error;
-    if (error.code === "UNAVAILABLE") return { ...stub.task, metadata: { stale: true } };
+    if (error.code === "UNAVAILABLE" || error.code === "DEADLINE_EXCEEDED") return asLastSeen;
     if (error.code !== "TASK_NOT_FOUND") throw error;
     await visit.ledger.forget(visit.scope, stub.task.id);
     return undefined;

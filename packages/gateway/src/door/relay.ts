@@ -50,7 +50,7 @@ export class Relay {
     config: TaskPushNotificationConfig,
     path = "",
   ): Promise<{ config: TaskPushNotificationConfig; secret: string }> {
-    await checkWebhook({ sender: this.setup.sender } as Parameters<typeof checkWebhook>[0], config, path);
+    await checkWebhook({ sender: this.setup.sender }, config, path);
     const { url, token, authentication, tenant: _, ...rest } = config;
     const hook = { target: { url, token, authentication }, version: context.version ?? "1.0", scope, route, contextId };
     const secret = digest(await this.#sharedSalt(), hook);
