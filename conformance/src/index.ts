@@ -16,6 +16,7 @@ export { progressTo } from "./reports/progress.js";
 export { terminalReport } from "./reports/terminal.js";
 export type { Coverage, Evidence, Plan, Report, Result, Status } from "./results.js";
 export { baselineOf, parseBaseline } from "./run/baseline.js";
+export { bindingOf } from "./run/links.js";
 export { runConformance } from "./run/run-conformance.js";
 export { testReferenceAgent } from "./self-test.js";
 export { type CapturedExchange, type Problem, validateExchange } from "./validate-exchange.js";

@@ -18,6 +18,10 @@ export interface ConformanceOptions {
   headers?: Headers;
   /** The credentials of a second caller, who must not see the first one's tasks. */
   otherHeaders?: Headers;
+  /** An API key, sent where the card says: in a header, a cookie or the query. */
+  apiKey?: string;
+  /** The second caller's. */
+  otherApiKey?: string;
   /** Origins that may be sent the credentials, besides that of the URL under test. */
   trust?: string[];
   /** The tenant to call, in place of the one that the card names. */
@@ -59,7 +63,11 @@ export interface ConformanceOptions {
 
 const DEFAULTS = { prompt: "Hello. Please answer in a few words.", timeoutMs: 30_000, concurrency: 8 };
 
-export type Settings = ConformanceOptions & typeof DEFAULTS;
+export type Settings = ConformanceOptions &
+  typeof DEFAULTS & {
+    /** The query parameter that takes the API key. The key is kept among the headers, as gRPC sends it there. */
+    keyParameter?: string;
+  };
 
 export function settingsOf(options: ConformanceOptions): Settings {
   const given = Object.entries(options).filter(([, value]) => value !== undefined);

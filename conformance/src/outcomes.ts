@@ -2,7 +2,7 @@
 import { isDeepStrictEqual } from "node:util";
 import type { Exchange } from "./wire/exchange.js";
 
-const LONGEST_VALUE = 600;
+const LONGEST_VALUE = 1000;
 
 /** The server broke the rule. */
 export class Violation extends Error {

@@ -26,6 +26,14 @@ test("each flaw is named by its rule", async () => {
   expect(await rulesBroken(envelope({ result: task }), { version: "0.3" })).toEqual(["schema"]);
 });
 
+test("a refusal by HTTP need not know the request's id, but any other answer must", async () => {
+  const refusal = envelope({ id: null, error: { code: -32000, message: "No" } });
+  for (const status of [401, 403, 413, 429]) expect(await rulesBroken(refusal, { status })).toEqual([]);
+  expect(await rulesBroken('{"message":"Unauthorized"}', { status: 401 })).toEqual([]);
+  expect(await rulesBroken(refusal)).toEqual(["jsonrpc-envelope"]);
+  expect(await rulesBroken(refusal.replace("null", "2"), { status: 401 })).toEqual(["jsonrpc-envelope"]);
+});
+
 test("every event of a stream is judged", async () => {
   const body = `data: ${JSON.stringify({ task })}\n\ndata: {"statusUpdate":{}}\n\n`;
   expect(await rulesBroken(body, { binding: "rest", operation: "subscribeToTask", type: "text/event-stream" })).toEqual(

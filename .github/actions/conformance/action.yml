@@ -9,6 +9,10 @@ inputs:
     description: A bearer token to call with
   other-bearer:
     description: A second caller's token, for the isolation checks
+  api-key:
+    description: An API key to call with, sent where the card says
+  other-api-key:
+    description: A second caller's key
   baseline:
     description: A file of known failures
   max-messages:
@@ -39,6 +43,8 @@ runs:
         AGENT_URL: ${{ inputs.url }}
         A2A_CONFORMANCE_BEARER: ${{ inputs.bearer }}
         A2A_CONFORMANCE_OTHER_BEARER: ${{ inputs.other-bearer }}
+        A2A_CONFORMANCE_API_KEY: ${{ inputs.api-key }}
+        A2A_CONFORMANCE_OTHER_API_KEY: ${{ inputs.other-api-key }}
         BASELINE: ${{ inputs.baseline }}
         MAX_MESSAGES: ${{ inputs.max-messages }}
         MORE_ARGS: ${{ inputs.args }}

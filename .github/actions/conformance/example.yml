@@ -23,7 +23,7 @@ jobs:
           url: http://127.0.0.1:3000
           args: |
             --require-webhooks
-            --timeout=10000
+            --timeout=10s
       - uses: actions/upload-artifact@v4
         if: always()
         with:

@@ -26,6 +26,7 @@ function entry(level: Level): (where: string, text: string, unobservable?: strin
 
 export const must = entry("MUST");
 export const should = entry("SHOULD");
+export const may = entry("MAY");
 
 export const INTERNAL = "It happens inside the implementation.";
 export const PAPERWORK = "It concerns documents or process, not traffic.";

@@ -1,5 +1,5 @@
 // Sections 7, 13 and 14: authentication, scoping and good practice.
-import { ABUSIVE, INTERNAL, JUDGEMENT, must, PAPERWORK, should } from "./rule.js";
+import { ABUSIVE, INTERNAL, JUDGEMENT, may, must, PAPERWORK, should } from "./rule.js";
 
 export const SECURITY_RULES = {
   encrypted: must("7.1|4.1", "A production deployment is reached only over TLS."),
@@ -65,6 +65,7 @@ export const SECURITY_RULES = {
   "audit-logs": should("13.4", "Security events are logged, monitored and auditable.", INTERNAL),
   "clean-logs": must("13.4", "Logs hold no unprotected credentials or personal data.", INTERNAL),
   "rate-limits": should("13.4", "Calls and failed logins are rate limited, with a fitting error.", ABUSIVE),
+  "retry-after": may("3.3.2", "A call that is refused for its rate is told when to try again."),
   "data-protection": must("13.4", "Data protection law is obeyed, for history and artifacts too.", PAPERWORK),
   "data-retention": should("13.4", "Users' data can be deleted, is not kept for ever, and is little logged.", INTERNAL),
   sanitize: must("14.1.1", "Content from users is sanitized against injection.", ABUSIVE),

@@ -70,11 +70,13 @@ const authentication = [
     async run(t) {
       await lookUp(t);
       // A short one could be any word, and other headers may be no secret.
-      const { authorization = "" } = t.run.settings.headers ?? {};
-      const [secret = ""] = secretsOf({ headers: { authorization } })[0] ?? [];
-      if (secret.length < 12) cannotTest("needs an Authorization header too long to turn up by chance");
-      for (const exchange of t.link.traffic)
-        demand(!show(exchange.response).includes(secret), "no credentials", secret, exchange);
+      const { headers: { authorization = "" } = {}, apiKey } = t.run.settings;
+      const secrets = secretsOf({ headers: { authorization }, apiKey }).filter(([secret]) => secret.length >= 12);
+      if (secrets.length === 0) cannotTest("needs a token, key or password too long to turn up by chance");
+      for (const exchange of t.link.traffic) {
+        const answer = show(exchange.response);
+        for (const [secret] of secrets) demand(!answer.includes(secret), "no credentials", secret, exchange);
+      }
     },
   }),
 ];

@@ -1,13 +1,13 @@
 // Errors: for tasks that do not exist, and the form of every error that the run provoked.
 
 import { listOf } from "../json.js";
-import { cannotTest, demand, demandEqual } from "../outcomes.js";
+import { cannotTest, demand, demandEqual, notApplicable } from "../outcomes.js";
 import type { Tester } from "../run/tester.js";
 import { describeOutcome, detailOf, type ErrorName, isA2AError, reasonOf } from "../wire/errors.js";
 import { type Exchange, sendsMessage, type WireError } from "../wire/exchange.js";
 import { check } from "./check.js";
 import { demandTypedDetails } from "./forms.js";
-import { jsonRpc, toCall } from "./needs.js";
+import { json, jsonRpc, toCall } from "./needs.js";
 import { costOf, lookUp, nameOf, requestFor, slugOf, TASK_OPERATIONS } from "./requests.js";
 
 /** Each error on the interface that was an answer from the agent, rather than from HTTP or a gateway. */
@@ -97,6 +97,20 @@ const forms = [
         const [metadata = {}] = listOf([detailOf(error, "ErrorInfo")?.metadata]);
         const odd = Object.values(metadata).filter((value) => typeof value !== "string");
         demand(odd.length === 0, "a map of strings", metadata, exchange);
+      }
+    },
+  }),
+  check("errors.retry-after", "Every 429 has a Retry-After in seconds or as a date", {
+    rule: "retry-after",
+    on: json,
+    audit: true,
+    run(t) {
+      const limited = t.link.traffic.filter(({ response }) => response?.status === 429);
+      if (limited.length === 0) notApplicable("no call was rate limited");
+      for (const exchange of limited) {
+        const header = exchange.response?.headers["retry-after"];
+        const readable = /^(\d+|\w{3}, \d\d \w{3} \d{4} \d\d:\d\d:\d\d GMT)$/.test(header ?? "");
+        demand(readable, "a Retry-After header", header, exchange);
       }
     },
   }),

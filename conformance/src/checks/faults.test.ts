@@ -1,7 +1,7 @@
 import { describe, expect, test } from "vitest";
 import { FAULTS } from "../../test/broken/index.js";
-import { REQUIRES_EXTENSION } from "../../test/broken/protocol-faults.js";
-import { runAgainst, shortfallsOf } from "../../test/run.js";
+import { REQUIRES_EXTENSION, rateLimited } from "../../test/broken/protocol-faults.js";
+import { JSON_RPC_V1, runAgainst, shortfallsOf } from "../../test/run.js";
 import { signed } from "../../test/signing.js";
 import { CHECKS } from "./index.js";
 
@@ -12,9 +12,13 @@ test("there is a fault for each check, and a check for each fault", () => {
 describe.concurrent("a server that is broken in one way fails", () => {
   test.for(CHECKS)("$id", async ({ id, scope }, { expect }) => {
     const fault = FAULTS[id];
-    const { on = "jsonrpc/1.0" } = fault;
+    const { on = "jsonrpc/1.0", also = [] } = fault;
     const [binding, version] = on.split("/");
-    const report = await runAgainst(fault, { only: [id], bindings: fault.bindings ?? [binding], versions: [version] });
+    const report = await runAgainst(fault, {
+      only: [id, ...also],
+      bindings: fault.bindings ?? [binding],
+      versions: [version],
+    });
     const result = report.results.find(
       (each) => each.check === id && each.interface === (scope === "card" ? "card" : on),
     );
@@ -45,7 +49,11 @@ test("every check passes on some correct server behind the same proxy, and none 
     }),
     await runAgainst(bare, { tiers: ["passive", "prompted"], skip: ["tenant"] }),
   ];
-  const results = reports.flatMap((report) => report.results);
+  const limited = await runAgainst(rateLimited({ "retry-after": "1" }), {
+    ...JSON_RPC_V1,
+    only: ["not-found", "errors.retry-after"],
+  });
+  const results = [...reports, limited].flatMap((report) => report.results);
   expect(reports.flatMap(shortfallsOf)).toEqual([]);
   const passed = new Set(results.filter(({ status }) => status === "pass").map(({ check }) => check));
   expect(CHECKS.map(({ id }) => id).filter((id) => !passed.has(id))).toEqual([]);

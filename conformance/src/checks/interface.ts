@@ -10,7 +10,9 @@ export const answers = check("interface.answers", "The interface answers in its 
     const { exchange } = await lookUp(t);
     if (t.endedIn(exchange, "UNAUTHENTICATED") || t.endedIn(exchange, "PERMISSION_DENIED")) {
       cannotTest(
-        t.run.settings.headers ? "the agent refuses the credentials given" : "the agent wants credentials (--header)",
+        t.run.settings.headers
+          ? "the agent refuses the credentials given"
+          : "the agent wants credentials (--bearer, --api-key or --basic)",
       );
     }
     const { error, documents } = exchange;

@@ -1,13 +1,14 @@
 // The walls between callers, and between tenants (section 13.1).
 import { randomUUID } from "node:crypto";
 import type { RuleId } from "../catalogue/index.js";
+import { fieldsOf, parseJson } from "../json.js";
 import { cannotTest, demand, demandEqual, show } from "../outcomes.js";
 import type { CallOptions, Tester } from "../run/tester.js";
 import { describeOutcome } from "../wire/errors.js";
 import type { Exchange, Operation } from "../wire/exchange.js";
 import { check, type InterfaceCheck, type Need } from "./check.js";
 import { idsOf } from "./list.js";
-import { otherIdentity, testableIf, toCall } from "./needs.js";
+import { otherIdentity, rest, testableIf, toCall, v1 } from "./needs.js";
 import { keyOf, registered } from "./push.js";
 import { costOf, nameOf, requestFor, slugOf, TASK_OPERATIONS } from "./requests.js";
 import { play } from "./scripts.js";
@@ -40,6 +41,7 @@ const OUTSIDERS: Outsider[] = [
   },
 ];
 
+/** The first is the one that shows that the outsider is let in at all. */
 function wallChecks({ area, who, needs, rule, options }: Outsider): InterfaceCheck[] {
   // Were the outsider refused everything, every check below would pass for nothing.
   const admitted = check(`${area}.own-task`, `A task that ${who} makes is there for it, and not for the first`, {
@@ -150,4 +152,27 @@ const discretion = [
   }),
 ];
 
-export const isolationChecks = [...callers, ...discretion, ...tenants];
+/** A gateway routes and authorizes by the path, so a body must not lead past it. The call may be refused, or go by the path. */
+const pathDecides = check("tenant.path-and-body", "A body that names another tenant than the path does not reach it", {
+  rule: "tenants",
+  on: (protocol) => rest(protocol) && v1(protocol),
+  given: tenants[0],
+  messages: 1,
+  async run(t) {
+    const { otherTenant } = t.run.settings;
+    const { value } = await t.call(
+      "sendMessage",
+      { message: t.message() },
+      {
+        tenant: t.link.tenant ?? randomUUID(),
+        tamper(request) {
+          request.body = show({ ...fieldsOf(parseJson(request.body ?? "")), tenant: otherTenant });
+        },
+      },
+    );
+    if (!value?.task) return;
+    await t.refused(["TASK_NOT_FOUND", "PERMISSION_DENIED"], "getTask", { id: value.task.id }, { tenant: otherTenant });
+  },
+});
+
+export const isolationChecks = [...callers, ...discretion, ...tenants, pathDecides];

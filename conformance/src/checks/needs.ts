@@ -32,10 +32,13 @@ export const push = appliesIf(({ agent }) => agent.push, "the card does not decl
 export const extendedCard = appliesIf(({ agent }) => agent.extendedCard, "the card declares no extended card");
 export const secured = appliesIf(({ agent }) => agent.secured, "the card does not require credentials");
 export const peers = appliesIf(({ peers }) => peers.length > 0, "there is no other interface to compare with");
-export const credentials = testableIf(({ settings }) => settings.headers, "needs credentials (--header)");
+export const credentials = testableIf(
+  ({ settings }) => settings.headers,
+  "needs credentials (--bearer, --api-key or --basic)",
+);
 export const otherIdentity = testableIf(
   ({ settings }) => settings.otherHeaders,
-  "needs a second identity (--other-header)",
+  "needs a second identity (such as --other-bearer)",
 );
 
 /** To an agent elsewhere, a loopback URL would name something of its own rather than the suite's listener. */

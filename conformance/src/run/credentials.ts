@@ -1,7 +1,8 @@
 // Where the user's credentials may go, and keeping them out of what is reported.
 import type { ConformanceOptions } from "../options.js";
+import type { Headers } from "../wire/exchange.js";
 
-type Secrets = Pick<ConformanceOptions, "headers" | "otherHeaders">;
+type Secrets = Pick<ConformanceOptions, "headers" | "otherHeaders" | "apiKey" | "otherApiKey">;
 
 export function isLoopback({ hostname }: URL): boolean {
   return hostname === "localhost" || hostname === "[::1]" || /^127(\.\d+){3}$/.test(hostname);
@@ -13,19 +14,33 @@ export function mayHaveCredentials(destination: URL, named: URL, { trust = [] }:
   return [named, ...trust.map((origin) => new URL(origin))].some((url) => key(url) === key(destination));
 }
 
+type Secret = [secret: string, variable: string];
+
 /** Each secret text, longest first, with the environment variable that stands for it. */
-export function secretsOf({ headers = {}, otherHeaders = {} }: Secrets): [secret: string, variable: string][] {
-  const named = (prefix: string, [name, value]: [string, string]): [string, string] => [
-    // A scheme such as `Bearer` is no secret, and a server that echoes a token may leave it off.
-    name === "authorization" ? value.replace(/^\S+ +/, "") : value,
-    `${prefix}${name.toUpperCase().replaceAll(/\W/g, "_")}`,
-  ];
-  return [
-    ...Object.entries(headers).map((entry) => named("A2A_", entry)),
-    ...Object.entries(otherHeaders).map((entry) => named("A2A_OTHER_", entry)),
-  ]
+export function secretsOf({ headers, apiKey, otherHeaders, otherApiKey }: Secrets): Secret[] {
+  const ofCaller = (prefix: string, given: Headers = {}, key = ""): Secret[] =>
+    [...Object.entries(given).flatMap(secretsInHeader), [key, "API_KEY"] as Secret].map(([secret, name]) => [
+      secret,
+      prefix + name.toUpperCase().replaceAll(/\W/g, "_"),
+    ]);
+  return [...ofCaller("A2A_", headers, apiKey), ...ofCaller("A2A_OTHER_", otherHeaders, otherApiKey)]
     .filter(([secret]) => secret !== "")
     .sort(([a], [b]) => b.length - a.length);
+}
+
+/** A server may repeat only the part of a header that it has read: a token, a password or one cookie. */
+function secretsInHeader([name, value]: [string, string]): Secret[] {
+  if (name === "cookie") {
+    const values = value.split(";").map((cookie): Secret => [cookie.replace(/^[^=]*=/, ""), "COOKIE_VALUE"]);
+    return [[value, name], ...values];
+  }
+  if (name !== "authorization") return [[value, name]];
+  const token = value.replace(/^\S+ +/, "");
+  const login = /^basic /i.test(value) ? Buffer.from(token, "base64").toString() : "";
+  return [
+    [token, name],
+    [login.slice(login.indexOf(":") + 1), "PASSWORD"],
+  ];
 }
 
 /** Replaces each secret, as it is or as JSON or a URL would write it, by `${VARIABLE}`. */

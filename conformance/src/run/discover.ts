@@ -83,7 +83,7 @@ function candidates(url: URL): string[] {
   return [WELL_KNOWN, "/.well-known/agent.json"].flatMap((path) => [...bases].map((base) => base + path));
 }
 
-function agentOf(url: URL, served: Agent["served"]): Agent {
+export function agentOf(url: URL, served: Agent["served"]): Agent {
   const v03 = served.findLast(({ json }) => json.url !== undefined);
   const v1 = served.find(({ json }) => json.supportedInterfaces !== undefined) ?? (v03 ? undefined : served[0]);
   const { json } = v1 ?? served[0];

@@ -53,7 +53,7 @@ function evidenceOf({ request, response }: Exchange, options: ConformanceOptions
       headers: clean(response.headers),
       body: cut(redact(response.body), LONGEST_BODY),
     },
-    reproduce: commandFor(sent, options),
+    reproduce: commandFor(sent, options, { keyInUrl: sent.url !== request.url }),
   };
 }
 
@@ -61,8 +61,12 @@ function quote(text: string): string {
   return `'${text.replaceAll("'", `'\\''`)}'`;
 }
 
-function commandFor({ method, url, headers, body }: WireRequest, options: ConformanceOptions): string {
-  // Only the variables that stand for credentials are left open to the shell, and only in headers.
+function commandFor(
+  { method, url, headers, body }: WireRequest,
+  options: ConformanceOptions,
+  { keyInUrl }: { keyInUrl: boolean },
+): string {
+  // Only the variables that stand for credentials are left open to the shell, and never in a body.
   const expand = (word: string): string =>
     secretsOf(options)
       .reduce((text, [, name]) => text.replaceAll(`\${${name}}`, `'"$${name}"'`), word)
@@ -83,7 +87,7 @@ function commandFor({ method, url, headers, body }: WireRequest, options: Confor
     return words(
       "curl -isSNg -X",
       method,
-      quote(url),
+      keyInUrl ? expand(quote(url)) : quote(url),
       ...tlsFlags,
       ...headerFlags,
       body !== undefined && `--data-raw ${quote(body)}`,

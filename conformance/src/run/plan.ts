@@ -5,7 +5,9 @@ import { PROBE_MESSAGES } from "../checks/scripts.js";
 import type { Settings } from "../options.js";
 import { Skip } from "../outcomes.js";
 import { areaOf } from "../results.js";
+import type { Protocol } from "../wire/errors.js";
 import type { Version } from "../wire/exchange.js";
+import type { Agent } from "./discover.js";
 import type { Link } from "./links.js";
 import { peersOf, type Run } from "./tester.js";
 
@@ -42,7 +44,12 @@ export function select<T extends { id: string; tier: Tier }>(
   );
 }
 
-function binds(check: InterfaceCheck, link: Link): boolean {
+/** The newest version that has both a card and the check's rule. */
+export function cardVersionFor({ rule }: Check, { cards }: Agent): Version | undefined {
+  return (["1.0", "0.3"] as const).find((each) => rule.sections[each] && cards[each]);
+}
+
+export function binds(check: InterfaceCheck, link: Protocol): boolean {
   const inVersion = check.rule.sections[link.version] !== undefined;
   return inVersion && (check.on?.(link) ?? true) && (!check.given || binds(check.given, link));
 }
@@ -86,7 +93,7 @@ export function plan(checks: Check[], run: Run): { cells: Cell[]; messages: Reco
       for (const link of links) if (binds(check, link)) add(check, link);
       continue;
     }
-    const version = (["1.0", "0.3"] as const).find((each) => check.rule.sections[each] && agent.cards[each]);
+    const version = cardVersionFor(check, agent);
     if (version)
       cells.set(check.id, { check, link: undefined, version, messages: 0, skip: undefined, after: undefined });
   }

@@ -168,7 +168,9 @@ describe("a run that could not test is no pass", () => {
   test("when the agent wants credentials that the run lacks", async () => {
     const report = await runOn(referenceAgent, { headers: undefined, otherHeaders: undefined });
     expect(report).toMatchObject({ exitCode: 2, messagesSent: 0 });
-    expect(report.obstacles[0]).toBe("jsonrpc/1.0 was not tested: the agent wants credentials (--header)");
+    expect(report.obstacles[0]).toBe(
+      "jsonrpc/1.0 was not tested: the agent wants credentials (--bearer, --api-key or --basic)",
+    );
   });
 
   test("when none of the chosen checks applies", async () => {
@@ -234,6 +236,15 @@ test("the tenant that a card names is called, and one that the user names replac
   await server.close();
   expect([...tenants]).toEqual(["a", "b"]);
   expect(reports.map(({ exitCode }) => exitCode)).toEqual([0, 0]);
+});
+
+test("coverage leaves out the rules of a version or binding that the agent lacks", async () => {
+  const applying = async (card) => {
+    const { tested, untested, notApplicable } = (await runAgainst({ card }, { only: ["card.schema"] })).coverage;
+    return tested + untested + notApplicable;
+  };
+  const onlyV03 = (json) => delete json.supportedInterfaces;
+  expect(await applying(onlyV03)).toBeLessThan(await applying(undefined));
 });
 
 test("an agent that is not on this machine is given no loopback webhook", () => {

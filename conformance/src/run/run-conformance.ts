@@ -6,12 +6,13 @@ import { answers } from "../checks/interface.js";
 import { type ConformanceOptions, type Settings, settingsOf } from "../options.js";
 import { cut, messageOf } from "../outcomes.js";
 import type { Report, Result } from "../results.js";
+import { withApiKeys } from "./api-key.js";
 import { redactor } from "./credentials.js";
 import { type Agent, discover } from "./discover.js";
 import { resultOf } from "./evidence.js";
 import { cancelUnfinished, execute } from "./execute.js";
 import { declaredInterfaces, linksOf } from "./links.js";
-import { type Cell, plan, select } from "./plan.js";
+import { binds, type Cell, cardVersionFor, plan, select } from "./plan.js";
 import type { Run } from "./tester.js";
 import { type Findings, reportOf } from "./verdict.js";
 import { WebhookListener } from "./webhook-listener.js";
@@ -45,12 +46,20 @@ export async function runConformance(url: string, options: ConformanceOptions = 
     checkIds: [answers, ...all].map(({ id }) => id),
   };
   const agent = await discover(target, settings).catch((error) => void findings.obstacles.push(messageOf(error)));
-  if (agent) await testAgent(agent, checks, settings, findings);
+  const keyed = agent && withApiKeys(settings, agent);
+  if (agent && keyed) await testAgent(agent, checks, keyed, findings);
+  else if (agent) findings.obstacles.push("The card does not say where an API key goes, so give it as a header");
   const redact = redactor(settings);
   const clean = (text: string): string => cut(redact(text));
   const { subject, obstacles, notes } = findings;
   return reportOf(
-    { ...findings, subject: clean(subject), obstacles: obstacles.map(clean), notes: notes.map(clean) },
+    {
+      ...findings,
+      target: clean(url),
+      subject: clean(subject),
+      obstacles: obstacles.map(clean),
+      notes: notes.map(clean),
+    },
     settings,
   );
 }
@@ -94,8 +103,13 @@ async function testAgent(agent: Agent, checks: Check[], settings: Settings, find
   const order = (result: Result): number =>
     findings.checkIds.lastIndexOf(result.check) * 100 + interfaces.indexOf(result.interface);
   findings.results = [...results.values()].sort((a, b) => order(a) - order(b));
+  const canRun = (check: Check): unknown =>
+    check.scope === "card" ? cardVersionFor(check, agent) : declared.some((each) => binds(check, each));
+  // The rules of a binding or a version that the agent does not have are no gap in the coverage.
+  const binding = new Set((settings.checks ?? CHECKS).filter(canRun).map(({ rule }) => rule.id));
   findings.rules = findings.rules.filter(
-    ({ sections }) => sections["1.0"] !== undefined || links.some(({ version }) => sections[version]),
+    ({ id, unobservable, sections }) =>
+      binding.has(id) || (unobservable && declared.some(({ version }) => sections[version])),
   );
   Object.assign(findings, { subject: agent.name, notes, interfaces, messagesSent: run.messagesSent });
   if (links.length === 0) findings.obstacles.push("The card declares no interface that this run can call");

@@ -17,6 +17,7 @@ import {
   type WireRequest,
 } from "../wire/exchange.js";
 import { flood } from "../wire/http.js";
+import { moveKeyToQuery } from "./api-key.js";
 import { deadline, STOPPED } from "./deadline.js";
 import type { Agent } from "./discover.js";
 import { EventStream } from "./event-stream.js";
@@ -100,7 +101,10 @@ export class Tester {
       name: link.dialect.nameOf(operation) ?? operation,
       params: wireParams,
       headers: this.#headers(options),
-      tamper: options.tamper,
+      tamper(request) {
+        options.tamper?.(request);
+        moveKeyToQuery(request, run.settings);
+      },
       signal,
       record(begun) {
         exchange = begun;
@@ -203,7 +207,8 @@ export function peersOf(link: Link, links: Link[]): Link[] {
 
 function credentialsOf(identity: Identity, { headers, otherHeaders }: Settings): Headers | undefined {
   if (identity !== "forged") return { self: headers, other: otherHeaders, anonymous: undefined }[identity];
-  const forge = (name: string, value: string): string =>
-    `${name === "authorization" ? (/^\S+ /.exec(value)?.[0] ?? "") : ""}bm90OnZhbGlk`;
+  // The scheme and the cookies' names stay, or the call would only be an anonymous one.
+  const secretIn: Record<string, RegExp> = { authorization: /\S+$/, cookie: /(?<==)[^;]*/g };
+  const forge = (name: string, value: string): string => value.replace(secretIn[name] ?? /.*/, "bm90OnZhbGlk");
   return Object.fromEntries(Object.entries(headers ?? {}).map(([name, value]) => [name, forge(name, value)]));
 }

@@ -20,6 +20,12 @@ export const REQUIRES_EXTENSION = {
   profile: { extensions: [{ uri: "https://extensions.example/audit/v1", required: true }] },
 };
 
+/** Refuses every call for its rate, but for the first. */
+export function rateLimited(headers) {
+  const past = from(2);
+  return { ...around("*", (call, next) => (past() ? { status: 429, headers } : next(call))), also: ["not-found"] };
+}
+
 /** A fault for each of a family of checks, in the one operation that the check is about. */
 const family = (prefix, operations, fault) =>
   Object.fromEntries(operations.map((operation) => [prefix + slugOf(operation), fault(nameOf(operation), operation)]));
@@ -82,6 +88,7 @@ export const protocolFaults = {
   "errors.info-jsonrpc": error("*", (each) => Object.assign(each.data[0], { domain: "agent.example" })),
   "errors.codes": onRest((answer) => Object.assign(answer, { status: 410 })),
   "errors.info-metadata": error("*", (each) => Object.assign(each.data[0], { metadata: { attempts: 3 } })),
+  "errors.retry-after": rateLimited({}),
   "errors.still-serving": refuses("*", -32603, from(2)),
 
   ...family("version.unsupported-", OPERATIONS, (method) => asVersion1(method)),
@@ -129,6 +136,10 @@ export const protocolFaults = {
 
   ...walls("isolation", asOwner),
   ...walls("tenant", inFirstTenant),
+  "tenant.path-and-body": {
+    on: "rest/1.0",
+    call: (call, next) => next(call.json?.tenant ? { ...call, path: `/${call.json.tenant}/message:send` } : call),
+  },
   "isolation.same-code": hides((each) => Object.assign(each, { code: -32000 })),
   "isolation.same-words": hides((each) => Object.assign(each, { message: "That task is someone else's" })),
   "isolation.cancel-has-no-effect": asOwner("CancelTask"),

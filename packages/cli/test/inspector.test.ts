@@ -108,7 +108,7 @@ describe.skipIf(lacks("chromium"))("in Chromium", () => {
     }
     await page.locator(".exchange summary").first().click();
     await shows(".exchange[open]", /authorization: \[redacted\].*TASK_STATE_COMPLETED/);
-    expect(await page.locator(".violated", { hasNotText: "401" }).allInnerTexts()).toEqual([]);
+    expect(await page.locator(".violated").allInnerTexts()).toEqual([]);
     await tab("Tasks");
     await eventually(async () => expect(await page.locator(".task").count()).toBe(MATRIX.length));
     await tab("Card");

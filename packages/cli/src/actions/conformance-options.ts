@@ -1,65 +1,43 @@
 // From the flags of `a2a-es conformance` to the suite's options.
-import { readFile } from "node:fs/promises";
-import { type Binding, type ConformanceOptions, parseBaseline, type Tier, type Version } from "@a2a-es/conformance";
+import { type Binding, bindingOf, type ConformanceOptions, parseBaseline, type Tier } from "@a2a-es/conformance";
+import type { ConnectionFlags } from "../commands/shared.js";
+import { CliError } from "../errors.js";
+import { readText } from "../files.js";
+import { serviceParameter, tlsOf, userAndPassword } from "../remote/connect-options.js";
 
-type Texts = "bearer" | "otherBearer" | "ca" | "cert" | "key" | "jwks" | "baseline" | "webhookUrl" | "webhookHost";
-type Passed =
-  | "trust"
-  | "tenant"
-  | "otherTenant"
-  | "only"
-  | "skip"
-  | "prompt"
-  | "maxMessages"
-  | "concurrency"
-  | "production"
-  | "strict";
+type Texts = "otherBearer" | "otherApiKey" | "otherBasic" | "jwks" | "baseline" | "webhookUrl" | "webhookHost";
+type Passed = "otherTenant" | "only" | "skip" | "prompt" | "maxMessages" | "concurrency" | "production" | "strict";
 
-export interface RunFlags extends Partial<Record<Texts, string>>, Pick<ConformanceOptions, Passed> {
-  header?: string[];
-  otherHeader?: string[];
-  insecure?: boolean;
+export interface RunFlags extends ConnectionFlags, Partial<Record<Texts, string>>, Pick<ConformanceOptions, Passed> {
+  otherSvcParam?: string[];
   webhookPort?: number;
   requireWebhooks?: boolean;
   tier?: Tier[];
-  transport?: Binding[];
-  protocol?: Version[];
-  timeout?: number;
 }
 
-async function read(flag: string, file: string | undefined): Promise<string | undefined> {
-  if (file === undefined) return undefined;
-  const bytes = await readFile(file).catch(({ message }) => Promise.reject(new Error(`--${flag}: ${message}`)));
-  return new TextDecoder().decode(bytes);
+function headersOf({ bearer, basic, svcParam = [] }: ConnectionFlags): ConformanceOptions["headers"] {
+  const lines = [...svcParam];
+  if (basic) {
+    const { username, password } = userAndPassword(basic);
+    lines.push(`authorization:Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`);
+  }
+  if (bearer) lines.push(`authorization:Bearer ${bearer.trim()}`);
+  return lines.length > 0 ? Object.fromEntries(lines.map(serviceParameter)) : undefined;
 }
 
-function headersOf(bearer: string | undefined, lines: string[] = []): Record<string, string> | undefined {
-  const entries = [...(bearer ? [`Authorization: Bearer ${bearer}`] : []), ...lines].map((line) => {
-    const [, name, value] = /^([\w.-]+): *([\x20-\x7e]+)$/.exec(line.trim()) ?? [];
-    // The line may hold a secret, so it is not repeated.
-    if (!name) throw new Error('A credential must be printable ASCII, and a header must be given as "Name: value"');
-    return [name, value];
-  });
-  return entries.length > 0 ? Object.fromEntries(entries) : undefined;
-}
-
-function keySetIn(text: string): ConformanceOptions["jwks"] {
+function keySetIn(path: string): ConformanceOptions["jwks"] {
+  const text = readText(path);
   try {
-    const { keys } = JSON.parse(text);
-    return { keys: [...keys] };
+    return { keys: [...JSON.parse(text).keys] };
   } catch {
-    throw new Error('--jwks must be a JSON Web Key Set: { "keys": […] }');
+    throw new CliError("USAGE", '--jwks must be a JSON Web Key Set: { "keys": […] }');
   }
 }
 
-export async function optionsOf(flags: RunFlags): Promise<ConformanceOptions> {
+export function optionsOf(flags: RunFlags): ConformanceOptions {
   const { trust, tenant, otherTenant, only, skip, prompt, maxMessages, concurrency, production, strict } = flags;
-  const [ca, cert, key, jwks, baseline] = await Promise.all(
-    (["ca", "cert", "key", "jwks", "baseline"] as const).map((flag) => read(flag, flags[flag])),
-  );
-  if (Boolean(cert) !== Boolean(key)) throw new Error("--cert and --key go together");
   if (flags.webhookUrl && !flags.webhookPort)
-    throw new Error("--webhook-url needs --webhook-port, the port that it leads to");
+    throw new CliError("USAGE", "--webhook-url needs --webhook-port, the port that it leads to");
   const webhook = {
     url: flags.webhookUrl,
     host: flags.webhookHost,
@@ -68,15 +46,17 @@ export async function optionsOf(flags: RunFlags): Promise<ConformanceOptions> {
   };
   return {
     ...{ trust, tenant, otherTenant, only, skip, prompt, maxMessages, concurrency, production, strict },
-    headers: headersOf(flags.bearer, flags.header),
-    otherHeaders: headersOf(flags.otherBearer, flags.otherHeader),
-    tls: { ca, cert, key, rejectUnauthorized: !flags.insecure },
-    jwks: jwks === undefined ? undefined : keySetIn(jwks),
-    baseline: baseline === undefined ? undefined : parseBaseline(baseline),
+    headers: headersOf(flags),
+    otherHeaders: headersOf({ bearer: flags.otherBearer, basic: flags.otherBasic, svcParam: flags.otherSvcParam }),
+    apiKey: flags.apiKey?.trim(),
+    otherApiKey: flags.otherApiKey?.trim(),
+    tls: tlsOf(flags),
+    jwks: flags.jwks === undefined ? undefined : keySetIn(flags.jwks),
+    baseline: flags.baseline === undefined ? undefined : parseBaseline(readText(flags.baseline)),
     webhook: Object.values(webhook).some(Boolean) ? webhook : undefined,
     tiers: flags.tier,
-    bindings: flags.transport,
-    versions: flags.protocol,
+    bindings: flags.transport?.map((name) => bindingOf(name) as Binding),
+    versions: flags.a2aVersion && [flags.a2aVersion],
     timeoutMs: flags.timeout,
   };
 }

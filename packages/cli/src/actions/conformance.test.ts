@@ -2,13 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { fileURLToPath } from "node:url";
+import { apiKey, basic } from "@a2a-es/server";
 import { expect, onTestFinished, test } from "vitest";
 import { ignores } from "../../../../conformance/test/broken/kinds.js";
 import { brokenServer } from "../../../../conformance/test/broken/proxy.js";
-import { workspace } from "../../test/run.js";
+import { certificate } from "../../../../conformance/test/certificate.js";
+import { start } from "../../../node/test/harness.js";
+import { handMadeAgent, workspace } from "../../test/run.js";
 
 const ACTION = fileURLToPath(new URL("../../../../.github/actions/conformance", import.meta.url));
-const NARROW = ["--transport=jsonrpc", "--protocol=1.0", "--only=get.history-zero"];
+const NARROW = ["--transport=JsonRpc", "--a2a-version=1.0", "--timeout=1m", "--only=get.history-zero"];
 
 async function faultyAgent() {
   const { url, options, close } = await brokenServer(ignores("GetTask", "historyLength"));
@@ -36,12 +39,30 @@ test("a failed MUST exits 1 and is in every report, and the baseline that it wri
   expect((await run([...base, "--baseline", "known.txt"])).code).toBe(0);
 });
 
+test("a bare host, a password, a key in the query and a certificate are given as to the other commands", async () => {
+  const auth = [basic({ ada: "ada-password" }), apiKey({ bob: "bob-key" }, { in: "query" })];
+  const [plain, encrypted] = [await start(undefined, { auth }), await start(undefined, { auth, tls: certificate() })];
+  const { run } = workspace({ "ca.pem": certificate().cert }, { A2A_CONFORMANCE_OTHER_API_KEY: "bob-key" });
+  const flags = ["--basic=ada:ada-password", "--transport=http+json", "--only=isolation.get-task", "--json"];
+  for (const agent of [[new URL(plain.url).host], [encrypted.url, "--ca-cert=ca.pem"]]) {
+    const { interfaces, counts } = JSON.parse((await run(["conformance", ...agent, ...flags])).out);
+    expect([interfaces, counts.fail, counts["could-not-test"]]).toEqual([["rest/1.0", "rest/0.3"], 0, 0]);
+  }
+});
+
+test("--json holds no control character of the agent's", async () => {
+  const { url } = await handMadeAgent({ name: "a\u009b2J" });
+  const { out } = await workspace().run(["conformance", url, "--only=card.schema", "--json"]);
+  expect([out.includes("\u009b"), JSON.parse(out).subject]).toEqual([false, "a\u009b2J"]);
+});
+
 test.for([
   [["http://127.0.0.1:0"], "Found no agent card"],
-  [["localhost:3000"], "Expected an http or https URL"],
+  [["ftp://127.0.0.1:0"], "Expected an http or https URL"],
+  [["--timeout", "soon"], "Expected a duration"],
   [["--tier", "all"], "Expected passive, prompted, scripted"],
-  [["--header", "secret"], '"Name: value"'],
-  [["--baseline", "missing.txt"], "--baseline: ENOENT"],
+  [["--svc-param", "secret"], "NAME:VALUE"],
+  [["--baseline", "missing.txt"], "Cannot read missing.txt"],
   [["--acts", "."], "There is no test"],
 ])("%j exits 2, with the cause", async ([args, cause]) => {
   const { code, out, err } = await workspace().run(["conformance", ...args]);

@@ -1,9 +1,14 @@
 import { mkdir, writeFile } from "node:fs/promises";
 import { dirname } from "node:path";
 import * as suite from "@a2a-es/conformance";
+import { messageOf } from "../errors.js";
+import { say } from "../output/diagnostics.js";
+import { safeJson } from "../output/escape.js";
+import { warnIfInsecure } from "../remote/command.js";
+import { urlOf } from "../remote/reference.js";
 import { optionsOf, type RunFlags } from "./conformance-options.js";
 
-export interface ConformanceFlags extends RunFlags {
+interface ConformanceFlags extends RunFlags {
   acts?: string;
   client?: string;
   list?: boolean;
@@ -27,7 +32,7 @@ export async function conformance(url: string | undefined, flags: ConformanceFla
     await publish(report, flags);
     process.exitCode = report.exitCode;
   } catch (error) {
-    console.error(`error: ${error instanceof Error ? error.message : error}`);
+    say("error", messageOf(error));
     process.exitCode = COULD_NOT_RUN;
   }
 }
@@ -36,17 +41,20 @@ async function run(url: string | undefined, flags: ConformanceFlags): Promise<su
   // The first interrupt lets the run cancel its tasks. A second finds no handler, and ends the process.
   const stop = new AbortController();
   for (const signal of ["SIGINT", "SIGTERM"]) process.once(signal, () => stop.abort());
-  const options = { ...(await optionsOf(flags)), ...suite.progressTo(process.stderr), signal: stop.signal };
+  const options = { ...optionsOf(flags), ...suite.progressTo(process.stderr), signal: stop.signal };
+  warnIfInsecure(flags);
   if (flags.client !== undefined) {
     if (url ?? flags.acts) throw new Error("--client takes neither a URL nor --acts");
     return suite.runClientConformance(flags.client, options);
   }
   if (flags.acts !== undefined) options.checks = await suite.loadActs(flags.acts);
-  return url === undefined ? suite.testReferenceAgent(options) : suite.runConformance(url, options);
+  return url === undefined
+    ? suite.testReferenceAgent(options)
+    : suite.runConformance(urlOf({ agentCard: url }), options);
 }
 
 async function publish(report: suite.Report, flags: ConformanceFlags): Promise<void> {
-  const json = (): string => `${JSON.stringify(report, null, 2)}\n`;
+  const json = (): string => `${safeJson(report, 2)}\n`;
   const jsonToOutput = flags.json === true || flags.json === "-";
   const screen = jsonToOutput ? process.stderr : process.stdout;
   screen.write(suite.terminalReport(report, { color: screen.isTTY && screen.hasColors(), verbose: flags.verbose }));

@@ -1,5 +1,6 @@
 import { Command, InvalidArgumentError, Option } from "commander";
-import { repeatable, wholeNumber } from "../options.js";
+import { duration, origins, protocolVersion, repeatable, transports, wholeNumber } from "../options.js";
+import { addTlsOptions } from "./shared.js";
 
 /** A repeatable option whose values may also be split by commas. */
 function listOf(...choices: string[]): (value: string, earlier?: string[]) => string[] {
@@ -18,23 +19,29 @@ function positive(max: number): (value: string) => number {
   };
 }
 
-export const conformance = new Command("conformance")
+/** Not the `A2ACLI_` variable, which holds what is meant for the agent that the user works with. */
+function secret(flags: string, description: string): Option {
+  const option = new Option(flags, description);
+  return option.env(`A2A_CONFORMANCE_${option.name().toUpperCase().replaceAll("-", "_")}`);
+}
+
+const command = new Command("conformance")
   .description("test an A2A server on every transport and version that its card declares, or test a client")
-  .argument("[url]", "the agent's origin, path or card (default: the reference agent, served for the run)")
+  .argument("[url]", "a host, an agent's URL or a card's URL (default: the reference agent, served for the run)")
   .optionsGroup("Access:")
-  .addOption(new Option("--bearer <token>", "call with this bearer token").env("A2A_CONFORMANCE_BEARER"))
-  .option("-H, --header <name: value>", "call with this credential header", repeatable)
-  .addOption(
-    new Option("--other-bearer <token>", "a second caller, for isolation checks").env("A2A_CONFORMANCE_OTHER_BEARER"),
-  )
-  .option("--other-header <name: value>", "the same, as a header", repeatable)
-  .option("--trust <origin>", "also send credentials to this origin, if the card names it", repeatable)
+  .addOption(secret("--bearer <token>", "call with this bearer token"))
+  .addOption(secret("--api-key <key>", "call with this API key, sent where the card says"))
+  .addOption(secret("--basic <user:password>", "call with these HTTP Basic credentials"))
+  .option("--svc-param <name:value>", "call with this header, which is kept secret too; repeatable", repeatable)
+  .addOption(secret("--other-bearer <token>", "a second caller, for isolation checks"))
+  .addOption(secret("--other-api-key <key>", "the same, by API key"))
+  .addOption(secret("--other-basic <user:password>", "the same, by password"))
+  .option("--other-svc-param <name:value>", "the same, by header; repeatable", repeatable)
+  .option("--trust <origin>", "another origin that may be sent the credentials; repeatable", origins)
   .option("--tenant <name>", "call this tenant, in place of the card's")
-  .option("--other-tenant <name>", "a second tenant, for isolation checks")
-  .option("--ca <file>", "trust these PEM certificates")
-  .option("--cert <file>", "present this PEM certificate")
-  .option("--key <file>", "the certificate's PEM key")
-  .option("--insecure", "accept any certificate")
+  .option("--other-tenant <name>", "a second tenant, for isolation checks");
+
+export const conformance = addTlsOptions(command)
   .option("--jwks <file>", "the keys that sign the card")
   .option("--webhook-url <url>", "the URL at which the agent reaches the suite's listener")
   .option("--webhook-host <address>", "the address that the listener binds (default: 127.0.0.1)")
@@ -42,13 +49,13 @@ export const conformance = new Command("conformance")
   .option("--require-webhooks", "fail, rather than skip, when the agent refuses or never calls the listener")
   .optionsGroup("What to run:")
   .option("--tier <tiers>", "passive, prompted, scripted", listOf("passive", "prompted", "scripted"))
-  .option("--transport <names>", "jsonrpc, rest, grpc", listOf("jsonrpc", "rest", "grpc"))
-  .option("--protocol <versions>", "1.0, 0.3", listOf("1.0", "0.3"))
+  .option("--transport <binding>", "only JSONRPC, HTTP+JSON or GRPC; repeatable", transports)
+  .option("--a2a-version <version>", "only 1.0 or 0.3", protocolVersion)
   .option("--only <checks>", "ids or areas of checks, with * for any text", listOf())
   .option("--skip <checks>", "checks to leave out", listOf())
   .option("--prompt <text>", "what to ask the agent")
   .option("--max-messages <number>", "send no more messages than this", wholeNumber())
-  .option("--timeout <ms>", "the longest that a call or stream may take (default: 30000)", positive(2 ** 31 - 1))
+  .option("--timeout <duration>", "the longest that a call or stream may take (default: 30s)", duration)
   .option("--concurrency <number>", "how many checks run at once (default: 8)", positive(1000))
   .option("--production", "require encryption, as the specification does of production deployments")
   .option("--acts <folder>", "run the ACTS tests in this folder instead")

@@ -41,8 +41,16 @@ export function pollIntervalOption(): Option {
   return new Option("--poll-interval <duration>", description).argParser(duration);
 }
 
-export function addAgentOptions(command: Command): Command {
+export function addTlsOptions(command: Command): Command {
   return command
+    .option("--ca-cert <file>", "the certificate authorities to trust, in PEM")
+    .option("--client-cert <file>", "a certificate for mutual TLS, in PEM")
+    .option("--client-key <file>", "its private key")
+    .option("--insecure", "accept any TLS certificate (default: verify it)");
+}
+
+export function addAgentOptions(command: Command): Command {
+  command
     .optionsGroup("Agent options:")
     .option("-a, --agent-card <ref>", "the agent: a host, a URL, or a card's URL or file")
     .option(
@@ -63,11 +71,8 @@ export function addAgentOptions(command: Command): Command {
     .option("--bearer <token>", "a bearer token; A2ACLI_BEARER keeps it out of the process list")
     .option("--api-key <key>", "an API key, sent where the card says; or A2ACLI_API_KEY")
     .option("--basic <user:password>", "HTTP Basic credentials; or A2ACLI_BASIC")
-    .option("--trust <origin>", "another origin that may be sent the credentials; repeatable", origins)
-    .option("--ca-cert <file>", "the certificate authorities to trust, in PEM")
-    .option("--client-cert <file>", "a certificate for mutual TLS, in PEM")
-    .option("--client-key <file>", "its private key")
-    .option("--insecure", "accept any TLS certificate (default: verify it)")
+    .option("--trust <origin>", "another origin that may be sent the credentials; repeatable", origins);
+  return addTlsOptions(command)
     .optionsGroup("Other options:")
     .addOption(outputOption())
     .option("--verbose", "also show ids, times, metadata and history")

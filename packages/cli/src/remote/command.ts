@@ -1,7 +1,7 @@
 // What every command does around its calls: the timeout, the log, warnings, and the next step after a refusal.
 import type { Client, ConnectOptions } from "@a2a-es/client";
 import { A2AError, type AgentCard } from "@a2a-es/core";
-import type { AgentFlags } from "../commands/shared.js";
+import type { AgentFlags, ConnectionFlags } from "../commands/shared.js";
 import { CliError } from "../errors.js";
 import { say, secrets } from "../output/diagnostics.js";
 import { commandLine } from "../output/next-step.js";
@@ -17,7 +17,7 @@ export function deadlineOf({ timeout }: AgentFlags): AbortSignal {
   return controller.signal;
 }
 
-export function warnIfInsecure(flags: AgentFlags): void {
+export function warnIfInsecure(flags: ConnectionFlags): void {
   if (flags.insecure)
     say("warning", "--insecure: certificates are NOT checked, so others on the way can read messages and credentials");
 }

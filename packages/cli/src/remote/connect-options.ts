@@ -46,20 +46,20 @@ async function authenticator(flags: ConnectionFlags, login: Login | undefined, s
 
 // The errors below do not quote the value, which may be a secret.
 
-function userAndPassword(flag: string): Credentials["basic"] {
+export function userAndPassword(flag: string): NonNullable<Credentials["basic"]> {
   const [, username, password] = /^([^:]*):(.*)$/.exec(flag) ?? [];
   if (username === undefined || password === undefined) throw new CliError("USAGE", "--basic must be USER:PASSWORD");
   return { username, password };
 }
 
-function serviceParameter(flag: string): [string, string] {
+export function serviceParameter(flag: string): [string, string] {
   const [, name, value] = /^([\w!#$%&'*+.^`|~-]+):([ -~]*)$/.exec(flag) ?? [];
   if (name === undefined || value === undefined)
     throw new CliError("USAGE", "A service parameter must be NAME:VALUE, in printable ASCII");
   return [name.toLowerCase(), value.trim()];
 }
 
-function tlsOf({ caCert, clientCert, clientKey, insecure }: ConnectionFlags): TlsOptions | undefined {
+export function tlsOf({ caCert, clientCert, clientKey, insecure }: ConnectionFlags): TlsOptions | undefined {
   if (clientKey && !clientCert) throw new CliError("USAGE", "--client-key needs --client-cert");
   if (!caCert && !clientCert && !insecure) return undefined;
   return {
