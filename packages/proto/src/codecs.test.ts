@@ -75,7 +75,7 @@ describe("decoding", () => {
     const { response } = codecV1.codecs.SendMessage;
     const unknown = Uint8Array.of(0xf8, 0x01, 0x07);
     const pieces = [{ message: request({ text: "x" }).message }, { task: { id: "t" } }, { task: { contextId: "c" } }];
-    const bytes = Buffer.concat([...pieces.map(response.encode), unknown]);
+    const bytes = Buffer.concat([...pieces.map((piece) => response.encode(piece)), unknown]);
     expect(response.decode(bytes)).toEqual({ task: { id: "t", contextId: "c" } });
   });
 
