@@ -17,7 +17,7 @@ describe("a change in plain words, with its bump", () => {
 
   test.each([
     ["patch", [/\/\/.*/g, ""], "No differences in the protocol."],
-    ["patch", ["service ", 'option go_package = "a2a/v1"; service '], "No differences in the protocol."],
+    ["patch", [/^service /m, 'option swift_prefix = "A2A"; $&'], "No differences in the protocol."],
     ["minor", inTask("map<int32, Part> notes = 90;"), "- New field Task.notes (map of int32 to Part, number 90)\n"],
     ["minor", ["enum Role {", "enum Mood { M = 0; } enum Role {"], "- New enum Mood\n\nbuf breaking found nothing."],
     ["minor", ["ROLE_AGENT = 2;", "$& ROLE_TOOL = 90;"], "- New enum value Role.ROLE_TOOL (number 90)"],
