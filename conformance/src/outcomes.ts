@@ -32,6 +32,13 @@ export class Skip extends Error {
   }
 }
 
+/** So much goes untested for this reason that the run is no pass. */
+export class Obstacle extends Skip {
+  constructor(reason: string) {
+    super("could-not-test", reason);
+  }
+}
+
 /** The rule does not bind this agent. */
 export function notApplicable(reason: string): never {
   throw new Skip("not-applicable", reason);

@@ -45,7 +45,10 @@ export async function testReferenceAgent(options: ConformanceOptions = {}): Prom
   const jwkOf = (key: KeyObject): JWK => ({ ...key.export({ format: "jwk" }), kid: "self-test", alg: "ES256" });
   const subject = await serveSubject(referenceAgent, { signingKeys: [jwkOf(keys.privateKey)] });
   const jwks = { keys: [jwkOf(keys.publicKey)] };
-  const given = Object.entries(options).filter(([, value]) => value !== undefined);
+  // Credentials in the environment are meant for another agent.
+  const given = Object.entries(options).filter(
+    ([name, value]) => value !== undefined && !/(headers|apiKey)$/i.test(name),
+  );
   try {
     return await runConformance(subject.server.url, { ...subject.options, jwks, ...Object.fromEntries(given) });
   } finally {

@@ -1,4 +1,5 @@
 import { runConformance } from "../src/run/run-conformance.js";
+import { serveSubject } from "../src/self-test.js";
 import { brokenServer } from "./broken/proxy.js";
 
 export const JSON_RPC_V1 = { bindings: ["jsonrpc"], versions: ["1.0"] };
@@ -7,6 +8,12 @@ export const JSON_RPC_V1 = { bindings: ["jsonrpc"], versions: ["1.0"] };
 export async function runAgainst(fault, options) {
   const server = await brokenServer(fault);
   return runConformance(server.url, { ...server.options, ...options }).finally(server.close);
+}
+
+/** Runs it on any agent, with no proxy between. */
+export async function runOn(subject, options = {}, overrides = {}) {
+  const { server, options: own } = await serveSubject(subject, overrides);
+  return runConformance(server.url, { ...own, ...options }).finally(() => server.close({ graceMs: 0 }));
 }
 
 export const withStatus = (report, status) => report.results.filter((result) => result.status === status);

@@ -3,20 +3,23 @@ import { randomUUID } from "node:crypto";
 import type { SendMessageResponse, Task } from "@a2a-es/types";
 import { cannotTest, demand, demandEqual, notApplicable } from "../outcomes.js";
 import { hasEnded, isSettled } from "../run/events.js";
+import { promptPart, stopIfRefused } from "../run/prompt.js";
 import { describeOutcome, isServerFault } from "../wire/errors.js";
 import { check } from "./check.js";
 import { json, streaming, v1 } from "./needs.js";
 import { AT_ONCE } from "./scripts.js";
 import { demandHistoryAtMost, duplicateIn } from "./shapes.js";
 
-export const contextOf = ({ task, message }: SendMessageResponse): string | undefined => (task ?? message)?.contextId;
+const contextOf = ({ task, message }: SendMessageResponse): string | undefined => (task ?? message)?.contextId;
 
 export const answered = check("send.answers", "A message is answered with a task or a message", {
   rule: "send-answers",
   tier: "prompted",
   messages: 1,
   async run(t): Promise<SendMessageResponse> {
-    const answer = await t.ok("sendMessage", { message: t.message() });
+    const { value: answer, exchange } = await t.call("sendMessage", { message: t.message() });
+    stopIfRefused(t, exchange);
+    demand(answer, "SendMessage to succeed", describeOutcome(exchange));
     demand(Boolean(answer.task) !== Boolean(answer.message), "exactly one of a task and a message", answer);
     return answer;
   },
@@ -32,7 +35,7 @@ export const madeTask = check("send.task", "The task in an answer has an id and 
   },
 });
 
-export const settledTask = check("send.blocks", "A blocking send returns a task that has ended or paused", {
+const settledTask = check("send.blocks", "A blocking send returns a task that has ended or paused", {
   rule: "send-blocks",
   given: madeTask,
   run(_, task): Task {
@@ -143,7 +146,7 @@ export const sendChecks = [
     messages: 1,
     run(t) {
       const later = { fromALaterVersion: { value: 1 } };
-      const message = { ...t.message(), ...later, parts: [{ text: t.run.settings.prompt, ...later }] };
+      const message = { ...t.message(), ...later, parts: [{ ...promptPart(t.run), ...later }] };
       return t.ok("sendMessage", { message, configuration: { ...AT_ONCE, ...later }, ...later });
     },
   }),

@@ -13,6 +13,7 @@ import {
   stateIn,
   taskIdIn,
 } from "../run/events.js";
+import { stopIfRefused } from "../run/prompt.js";
 import { type Exchange, mediaTypeOf } from "../wire/exchange.js";
 import { check } from "./check.js";
 import { json, streaming } from "./needs.js";
@@ -37,6 +38,8 @@ const streamed = check("stream.opens", "A streamed message gets events, and the 
   messages: 1,
   async run(t): Promise<Streamed> {
     const stream = t.open("sendStreamingMessage", { message: t.message() });
+    await stream.next();
+    stopIfRefused(t, stream.exchange);
     return { events: await readTurn(stream), exchange: stream.exchange };
   },
 });

@@ -1,8 +1,9 @@
 // Requests that are wrong in one way each.
+import type { Message } from "@a2a-es/types";
 import type { RuleId } from "../catalogue/index.js";
 import { type Fields, fieldsOf, listOf } from "../json.js";
 import { demand, notApplicable } from "../outcomes.js";
-import type { Tester } from "../run/tester.js";
+import { accepts } from "../run/prompt.js";
 import { detailOf, type Protocol } from "../wire/errors.js";
 import type { Exchange, Operation } from "../wire/exchange.js";
 import { check, type InterfaceCheck } from "./check.js";
@@ -13,6 +14,8 @@ interface Flaw {
   rule?: RuleId;
   on?(protocol: Protocol): boolean;
   operation?: Operation;
+  /** What the valid message has in place of the prompt. */
+  fields?: Partial<Message>;
   /** Spoils a valid message, in the shapes of the interface's dialect. `parts` is the name of its list of parts. */
   spoil(message: Fields, parts: string, params: Fields): unknown;
 }
@@ -20,7 +23,7 @@ interface Flaw {
 const jsonV1 = (protocol: Protocol): boolean => json(protocol) && v1(protocol);
 
 function badMessage(name: string, what: string, flaw: Flaw): InterfaceCheck<Exchange> {
-  const { rule = "validate", on, operation = "sendMessage", spoil } = flaw;
+  const { rule = "validate", on, operation = "sendMessage", fields, spoil } = flaw;
   return check(`invalid.${name}`, `${what} is refused as invalid`, {
     rule,
     on,
@@ -28,7 +31,7 @@ function badMessage(name: string, what: string, flaw: Flaw): InterfaceCheck<Exch
     messages: 1,
     run(t) {
       const edit = (params: Fields): unknown => spoil(fieldsOf(params.message), t.link.dialect.partsKey, params);
-      return t.refused("INVALID_PARAMS", operation, { message: t.message() }, { edit });
+      return t.refused("INVALID_PARAMS", operation, { message: t.message(fields) }, { edit });
     },
   });
 }
@@ -77,6 +80,7 @@ const messages = [
   badMessage("unknown-role", "A role that does not exist", { on: json, spoil: withFields({ role: "ROLE_NARRATOR" }) }),
   badMessage("parts-type", "A text in place of the list of parts", { on: json, spoil: withParts("hi") }),
   badMessage("text-type", "A text part that holds an object", {
+    fields: { parts: [{ text: "hi" }] },
     on: json,
     spoil: (message, parts) => Object.assign(listOf(message[parts])[0] ?? {}, { text: { nested: true } }),
   }),
@@ -127,11 +131,6 @@ const lists = [
   badList("list-timestamp", "A time that is not ISO 8601", { statusTimestampAfter: "last Tuesday" }, jsonV1),
 ];
 
-/** Whether any of the card's modes would take the type. */
-function accepts({ run }: Tester, type: string): boolean {
-  return run.agent.inputModes.some((mode) => ["*", "*/*", type, type.replace(/\/.*/, "/*")].includes(mode));
-}
-
 const explanations = [
   check("invalid.names-field", "A validation error names the field at fault", {
     rule: "validate-explains",
@@ -154,7 +153,7 @@ const explanations = [
     messages: 1,
     async run(t) {
       const mediaType = "chemical/x-conformance";
-      if (accepts(t, mediaType)) notApplicable("the agent accepts every media type");
+      if (accepts(t.run.agent, mediaType)) notApplicable("the agent accepts every media type");
       await t.refused("CONTENT_TYPE_NOT_SUPPORTED", "sendMessage", {
         message: t.message({ parts: [{ raw: "aGk=", mediaType }] }),
       });

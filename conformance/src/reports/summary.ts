@@ -70,7 +70,7 @@ export function describeCoverage({ counts, coverage, results, messagesSent, dura
   ];
 }
 
-export function describeRule({ rule }: Result): string {
+function describeRule({ rule }: Result): string {
   return `${rule.level} (${rule.section}): ${rule.text}`;
 }
 

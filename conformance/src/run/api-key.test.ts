@@ -2,7 +2,7 @@ import { exec } from "node:child_process";
 import { promisify } from "node:util";
 import { apiKey, basic } from "@a2a-es/server";
 import { expect, onTestFinished, test } from "vitest";
-import { checksWith, shortfallsOf } from "../../test/run.js";
+import { checksWith, runOn, shortfallsOf } from "../../test/run.js";
 import { check } from "../checks/check.js";
 import { lookUp } from "../checks/requests.js";
 import { demand } from "../outcomes.js";
@@ -11,11 +11,8 @@ import { runConformance } from "./run-conformance.js";
 
 const KEYS = { first: "first-key-0123456789", second: "second+key/0123456789=" };
 
-async function runBehind(scheme, options) {
-  const { server } = await serveSubject(undefined, { auth: [scheme] });
-  onTestFinished(() => server.close({ graceMs: 0 }));
-  return runConformance(server.url, options);
-}
+const runBehind = (scheme, options) =>
+  runOn(undefined, { headers: undefined, otherHeaders: undefined, ...options }, { auth: [scheme] });
 
 const failsWith = (text) =>
   check("always.fails", "Calls, and fails", {
@@ -35,7 +32,9 @@ test.for(["header", "cookie", "query"])("an API key goes in the %s when the card
 
 test("a key in the query is in no report, and the failure's command still sends it", async () => {
   const options = { apiKey: KEYS.first, checks: [failsWith("something")], bindings: ["rest"], versions: ["1.0"] };
-  const report = await runBehind(apiKey(KEYS, { in: "query" }), options);
+  const { server } = await serveSubject(undefined, { auth: [apiKey(KEYS, { in: "query" })] });
+  onTestFinished(() => server.close({ graceMs: 0 }));
+  const report = await runConformance(server.url, options);
   expect(JSON.stringify(report)).not.toContain(KEYS.first);
   const [{ reproduce }] = report.results.at(-1).failure.evidence;
   const env = { ...process.env, A2A_API_KEY: KEYS.first, NO_PROXY: "*" };

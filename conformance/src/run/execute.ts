@@ -3,7 +3,7 @@ import pLimit from "p-limit";
 import type { CardCheck } from "../checks/check.js";
 import { answers } from "../checks/interface.js";
 import { PROBE_MESSAGES, probeScripts } from "../checks/scripts.js";
-import { messageOf, Runaway, Skip, Violation } from "../outcomes.js";
+import { messageOf, Obstacle, Runaway, Skip, Violation } from "../outcomes.js";
 import type { Exchange } from "../wire/exchange.js";
 import { STOPPED } from "./deadline.js";
 import { type Card, download } from "./discover.js";
@@ -66,6 +66,7 @@ export async function execute(cells: Cell[], run: Run, report: (cell: Cell, outc
     if (check.tier === "scripted") {
       probe ??= probeOn(link);
       const { ending } = await probe;
+      if (ending instanceof Obstacle) return skipped(ending);
       if (ending) return skipped(new Skip("could-not-test", "the agent does not have the tck-… behaviours"));
     }
     return limit(async () => {

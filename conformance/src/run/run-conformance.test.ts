@@ -3,24 +3,20 @@ import { describe, expect, test } from "vitest";
 import { around, error, ignores, never, reply, sentTask } from "../../test/broken/kinds.js";
 import { brokenServer } from "../../test/broken/proxy.js";
 import { certificate } from "../../test/certificate.js";
-import { checksWith, JSON_RPC_V1, runAgainst, shortfallsOf, withStatus } from "../../test/run.js";
+import { checksWith, JSON_RPC_V1, runAgainst, runOn, shortfallsOf, withStatus } from "../../test/run.js";
 import { listener } from "../checks/needs.js";
 import { listen } from "../listen.js";
 import { referenceAgent } from "../reference-agent/index.js";
-import { serveSubject, testReferenceAgent } from "../self-test.js";
+import { testReferenceAgent } from "../self-test.js";
 import { runConformance } from "./run-conformance.js";
-
-async function runOn(subject, options = {}, overrides = {}) {
-  const { server, options: own } = await serveSubject(subject, overrides);
-  return runConformance(server.url, { ...own, ...options }).finally(() => server.close({ graceMs: 0 }));
-}
 
 test("the reference agent passes on three transports and two versions, with nothing left untested", {
   timeout: 120_000,
 }, async () => {
-  const report = await testReferenceAgent();
+  const report = await testReferenceAgent({ apiKey: "meant for another agent" });
   expect(shortfallsOf(report)).toEqual([]);
   expect(report).toMatchObject({ exitCode: 0, notes: [], coverage: { untested: 0 } });
+  expect(checksWith(report, "pass")).toContain("signature.verifies");
   expect(report.interfaces).toEqual(["jsonrpc/1.0", "rest/1.0", "grpc/1.0", "jsonrpc/0.3", "rest/0.3", "grpc/0.3"]);
 });
 

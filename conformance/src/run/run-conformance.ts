@@ -4,7 +4,7 @@ import type { Check } from "../checks/check.js";
 import { CHECKS } from "../checks/index.js";
 import { answers } from "../checks/interface.js";
 import { type ConformanceOptions, type Settings, settingsOf } from "../options.js";
-import { cut, messageOf } from "../outcomes.js";
+import { cut, messageOf, Obstacle } from "../outcomes.js";
 import type { Report, Result } from "../results.js";
 import { withApiKeys } from "./api-key.js";
 import { redactor } from "./credentials.js";
@@ -91,6 +91,9 @@ async function testAgent(agent: Agent, checks: Check[], settings: Settings, find
         settings,
       );
       results.set(cell, result);
+      // Each binding words a refusal in its own way, and one of them is enough.
+      if (outcome.ending instanceof Obstacle && findings.obstacles.length === 0)
+        findings.obstacles.push(`Much was not tested: ${outcome.ending.message}`);
       settings.onResult?.(result);
     });
   } finally {

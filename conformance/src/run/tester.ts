@@ -5,7 +5,7 @@ import { type Message, operations, type StreamResponse, type Task } from "@a2a-e
 import { demandValid } from "../checks/forms.js";
 import { compact, type Fields, fieldsOf } from "../json.js";
 import type { Settings } from "../options.js";
-import { cannotTest, demand } from "../outcomes.js";
+import { cannotTest, demand, Obstacle } from "../outcomes.js";
 import { describeErrorName, describeOutcome, type ErrorName, endedIn } from "../wire/errors.js";
 import {
   type Exchange,
@@ -23,6 +23,7 @@ import type { Agent } from "./discover.js";
 import { EventStream } from "./event-stream.js";
 import { hasEnded, stateIn, taskIdIn } from "./events.js";
 import type { Link } from "./links.js";
+import { promptPart, takesText } from "./prompt.js";
 import type { WebhookListener } from "./webhook-listener.js";
 
 export type Identity = "self" | "other" | "anonymous" | "forged";
@@ -77,7 +78,7 @@ export class Tester {
 
   /** A message with the user's prompt, unless `fields` say otherwise. */
   message(fields: Partial<Message> = {}): Message {
-    return { messageId: randomUUID(), role: "ROLE_USER", parts: [{ text: this.run.settings.prompt }], ...fields };
+    return { messageId: randomUUID(), role: "ROLE_USER", parts: [promptPart(this.run)], ...fields };
   }
 
   open<O extends Operation>(operation: O, params: object, options: CallOptions = {}): EventStream<ResultOf<O>> {
@@ -123,7 +124,7 @@ export class Tester {
       }
       clear();
       if (endedIn(exchange, "RATE_LIMITED", link))
-        cannotTest("the agent is limiting the rate of calls; lower --concurrency");
+        throw new Obstacle("the agent is limiting the rate of calls; raise its limit, or lower --concurrency");
     }
     return new EventStream(read(), { exchange: () => exchange, hangUp: clear });
   }
@@ -162,6 +163,9 @@ export class Tester {
     const names = [errors].flat();
     const expected = names.map((name) => describeErrorName(name, this.link)).join(" or ");
     const matching = names.filter((name) => this.endedIn(exchange, name));
+    // Of two things wrong with a message, a server may name either.
+    if (matching.length === 0 && !takesText(this.run.agent) && this.endedIn(exchange, "CONTENT_TYPE_NOT_SUPPORTED"))
+      cannotTest("the agent takes no text");
     demand(matching.length > 0, expected, describeOutcome(exchange), exchange);
     if (matching.length === 1) exchange.recognised = matching[0];
   }

@@ -135,7 +135,7 @@ function messageFrom(codec: Codec, json: Fields): unknown {
   return request;
 }
 
-export function metadataFrom(headers: Headers): Metadata {
+function metadataFrom(headers: Headers): Metadata {
   const metadata = new Metadata();
   for (const [name, value] of Object.entries(headers)) metadata.set(name, value);
   return metadata;

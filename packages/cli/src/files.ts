@@ -2,7 +2,7 @@
 import { readFileSync } from "node:fs";
 import { CliError, messageOf } from "./errors.js";
 
-export function readBytes(path: string): Buffer {
+function readBytes(path: string): Buffer {
   try {
     return readFileSync(path);
   } catch (error) {

@@ -21,6 +21,7 @@ function headersOf({ bearer, basic, svcParam = [] }: ConnectionFlags): Conforman
     const { username, password } = userAndPassword(basic);
     lines.push(`authorization:Basic ${Buffer.from(`${username}:${password}`).toString("base64")}`);
   }
+  if (bearer && /[^ -~]/.test(bearer.trim())) throw new CliError("USAGE", "A bearer token must be printable ASCII");
   if (bearer) lines.push(`authorization:Bearer ${bearer.trim()}`);
   return lines.length > 0 ? Object.fromEntries(lines.map(serviceParameter)) : undefined;
 }

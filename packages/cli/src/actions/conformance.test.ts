@@ -59,6 +59,7 @@ test("--json holds no control character of the agent's", async () => {
 test.for([
   [["http://127.0.0.1:0"], "Found no agent card"],
   [["ftp://127.0.0.1:0"], "Expected an http or https URL"],
+  [["--bearer", "é"], "A bearer token must be"],
   [["--timeout", "soon"], "Expected a duration"],
   [["--tier", "all"], "Expected passive, prompted, scripted"],
   [["--svc-param", "secret"], "NAME:VALUE"],
