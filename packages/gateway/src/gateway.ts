@@ -17,6 +17,8 @@ import { json, registryRoutes } from "./registry/routes.js";
 import { repeat } from "./repeat.js";
 
 const SWEEP_MS = 30_000;
+/** How often other instances' writes to the registry are looked for. */
+const POLL_MS = 1000;
 
 export type RunningGateway = Pick<RunningServer, "url" | "port" | "close">;
 
@@ -28,10 +30,10 @@ export type RunningGateway = Pick<RunningServer, "url" | "port" | "close">;
  * ```
  */
 export async function serveGateway(options: GatewayOptions): Promise<RunningGateway> {
-  const { store, auth = [], logger = CONSOLE_LOGGER } = options;
+  const { store, auth = [], quotas = {}, logger = CONSOLE_LOGGER } = options;
   // A low limit on requests is not meant for the agents' answers.
   const maxMessageBytes = Math.max(options.maxMessageBytes ?? 0, MAX_MESSAGE_BYTES);
-  const { heartbeatTimeoutMs = 30_000, maxAgentsPerOwner = 1000, pollMs = 1000, verify } = options.registry ?? {};
+  const { heartbeatTimeoutMs = 30_000, maxAgentsPerOwner = 1000, verify } = options.registry ?? {};
   const { agents, routers } = doorsIn(options);
   const reserved = new Set([...agents.keys(), ...routers.keys()]);
   const closing = new AbortController();
@@ -56,6 +58,7 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     guard,
     verify,
     heartbeatTimeoutMs,
+    quotas,
     callers: auth,
     writers: options.registry?.auth ?? auth,
     frontDoorOf: async (name) => ({ url: `${publicUrl()}/agents/${name}`, card: await server?.tenants.cardOf(name) }),
@@ -85,7 +88,7 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
       path: "/agents",
       // The runtime has no tasks to tell of: webhooks are the relay's.
       push: false,
-      tenants: doors({ backstage, agents, routers, quotas: options.quotas ?? {}, lookFor }),
+      tenants: doors({ backstage, agents, routers, quotas, lookFor }),
       tenantGrpc: { ports: grpcPortsOf([...agents, ...routers], options), domain: options.grpcDomain },
       routes: (request) => route(request)?.catch((error) => errorResponse(request, publicError({ logger }, error))),
     });
@@ -93,7 +96,7 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     stop();
     throw error;
   }
-  follow(registry, pollMs, logger, closing.signal);
+  follow(registry, logger, closing.signal);
   repeat(() => sweep(backstage, closing.signal).then(() => SWEEP_MS), SWEEP_MS, closing.signal);
   const { url, port, close } = server;
   return { url, port, close: (how) => close(how).finally(stop) };
@@ -126,7 +129,7 @@ function grpcPortsOf(all: [string, AgentOptions | RouterOptions][], options: Gat
 }
 
 /** While the store is away, the agents that were last seen go on being served. */
-function follow(registry: Registry, pollMs: number, logger: Logger, signal: AbortSignal): void {
+function follow(registry: Registry, logger: Logger, signal: AbortSignal): void {
   let failing = false;
   const step = async (): Promise<number> => {
     try {
@@ -136,9 +139,9 @@ function follow(registry: Registry, pollMs: number, logger: Logger, signal: Abor
       if (!failing && !signal.aborted) logger.error("The registry could not be read", { error });
       failing = true;
     }
-    return pollMs;
+    return POLL_MS;
   };
-  repeat(step, pollMs, signal);
+  repeat(step, POLL_MS, signal);
 }
 
 async function ownHealth(request: HttpRequest, registry: Registry): Promise<HttpResponse> {

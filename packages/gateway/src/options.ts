@@ -48,8 +48,6 @@ export interface RegistryOptions extends GuardOptions {
   heartbeatTimeoutMs?: number;
   /** Default 1,000. */
   maxAgentsPerOwner?: number;
-  /** How often other instances' writes are looked for. Default 1 s. */
-  pollMs?: number;
 }
 
 export interface HealthOptions {
@@ -69,13 +67,13 @@ export interface HealthOptions {
 /** Some of the gateway's agents: those that meet all that is given. */
 export interface Selector extends Filter {
   names?: readonly string[];
-  /** Only agents that these principals registered, beside your own. */
-  owners?: readonly string[];
 }
 
 export interface RouterOptions extends DoorOptions {
   description?: string;
-  /** Default: all agents. */
+  /** The principals whose registered agents may be sent its callers' messages. Default: it uses your own alone. */
+  owners?: readonly string[];
+  /** Default: all of those agents. */
   among?: Selector;
   /** The first whose pattern is found in the message's text narrows the choice. A string ignores case. */
   rules?: readonly { pattern: RegExp | string; to: Selector }[];

@@ -13,12 +13,12 @@ async function fronted(subject?, options = {}, upstreamOptions = {}) {
 }
 
 /** A JSON-RPC agent whose every answer is `answer`'s. */
-async function scripted(answer) {
+async function scripted(answer, fieldsOf = (_url) => ({})) {
   const server = await mock((request, response) => {
     const call = request.method === "POST" && JSON.parse(request.text);
     const { status = 200, ...body } = call
       ? { jsonrpc: "2.0", id: call.id, ...answer(call, server) }
-      : cardAt(server.url);
+      : cardAt(server.url, fieldsOf(server.url));
     response.writeHead(status, { "content-type": "application/json" }).end(JSON.stringify(body));
   });
   return server;
@@ -116,6 +116,23 @@ describe("callers are kept apart", () => {
     }
   });
 
+  test("in the task id of a message's webhook", async () => {
+    const pushing = () => ({ capabilities: { pushNotifications: true } });
+    const upstream = await scripted(() => ({ result: { task: doneTask("bobs", "c") } }), pushing);
+    const bob = await (await startGateway({ agents: { a: upstream.url }, push: LOOPBACK })).client("a", "bob");
+    await bob.send("hi", { taskPushNotificationConfig: { taskId: "adas-task", url: upstream.url } });
+    expect(upstream.requests.findLast(({ method }) => method === "POST").text).not.toContain("adas-task");
+  });
+
+  test("when only the agent can tell them apart, and one lists the other's context", async () => {
+    const { url } = await start(undefined, { auth: [bearer({ ada: "ada-token", bob: "bob-token" })] });
+    const gateway = await startGateway({ auth: [], agents: { a: { url, forwardHeaders: ["authorization"] } } });
+    const ada = await gateway.client("a");
+    const { task } = await ada.send("hi", { contextId: "talk" });
+    expect((await (await gateway.client("a", "bob")).listTasks({ contextId: "talk" })).tasks).toEqual([]);
+    expect((await ada.getTask({ id: task.id })).id).toBe(task.id);
+  });
+
   test("in idempotency keys, which still work", async () => {
     const { ada, bob } = await fronted();
     const request = { message: userMessage("hi") };
@@ -153,6 +170,25 @@ describe("lists", () => {
     await blocked;
     const page = await ada.listTasks({ status: "TASK_STATE_COMPLETED", includeArtifacts: true });
     expect(page.tasks.map(textOf)).toEqual(["done", "done"]);
+  });
+
+  test.each([
+    ["answers with an error", (response) => response.writeHead(500).end()],
+    ["never answers", () => {}],
+  ])("outlast an agent that %s", async (_, answer) => {
+    const upstream = await mock((request, response) => {
+      if (request.method === "GET") return response.end(JSON.stringify(cardAt(upstream.url)));
+      const { id, method } = JSON.parse(request.text);
+      if (method === "GetTask") return answer(response);
+      response.setHeader("content-type", "application/json");
+      response.end(JSON.stringify({ jsonrpc: "2.0", id, result: { task: doneTask("t", "c") } }));
+    });
+    const ada = await (await startGateway({ agents: { a: upstream.url } })).client("a");
+    await ada.send("hi");
+    const timeout = AbortSignal.timeout.bind(AbortSignal);
+    const impatient = vi.spyOn(AbortSignal, "timeout").mockImplementation(() => timeout(200));
+    onTestFinished(() => impatient.mockRestore());
+    expect((await ada.listTasks({})).tasks).toMatchObject([{ id: "t", metadata: { stale: true } }]);
   });
 
   test("mark the tasks of an agent that is down", async () => {
@@ -240,6 +276,18 @@ test("the quota on running tasks counts those that nobody watches, until they en
   await vi.waitFor(() => ada.send("hi"), { timeout: 10_000, interval: 200 });
 });
 
+test("a card's links to the agent's own address are left out, and others kept", async () => {
+  const links = (url) => ({
+    documentationUrl: "https://docs.example/a",
+    iconUrl: `${url}/icon.png`,
+    provider: { organization: "Team", url },
+  });
+  const upstream = await scripted(() => ({}), links);
+  const { card } = await (await startGateway({ agents: { a: upstream.url } })).client("a");
+  expect(card.documentationUrl).toBe("https://docs.example/a");
+  expect(JSON.stringify(card)).not.toContain(upstream.url);
+});
+
 describe("errors", () => {
   test("pass through, unless they name the agent's address", async () => {
     const upstream = await scripted(({ params }, { url }) => ({
@@ -249,11 +297,24 @@ describe("errors", () => {
     const code = "UNSUPPORTED_OPERATION";
     expect(await failure(client.send("Not on Sundays"))).toMatchObject({ code, message: "Not on Sundays" });
     expect(await failure(client.send("See URL"))).toMatchObject({ code, message: `The agent answered ${code}` });
+    expect((await failure(client.send("No disk on 127.0.0.1"))).message).toBe(`The agent answered ${code}`);
     upstream.close();
     expect(await failure(client.send("hi"))).toMatchObject({
       code: "UNAVAILABLE",
       message: "The agent cannot be reached",
     });
+  });
+
+  test("a store that is full does not invite the caller to send again what the agent has", async () => {
+    let count = 0;
+    const upstream = await scripted(() => ({
+      result: { task: { id: `t${++count}`, contextId: "c", status: { state: "TASK_STATE_INPUT_REQUIRED" } } },
+    }));
+    const gateway = await startGateway({ store: memoryStore({ maxTasks: 1 }), agents: { a: upstream.url } });
+    const client = await gateway.client("a", "ada", { retries: 1 });
+    await client.send("first");
+    const { code } = await failure(client.send("second"));
+    expect([count, code]).toEqual([2, "INTERNAL"]);
   });
 
   test("an agent that starts after the gateway is found", async () => {

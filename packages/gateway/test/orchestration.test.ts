@@ -203,6 +203,19 @@ test("an authorization that reaches a child some other way lets the whole go on"
   );
 });
 
+test("a question that was withdrawn does not take the answer to the next", async () => {
+  const { opened, open } = gate();
+  const signsIn = local(async function* () {
+    yield authRequired("Sign in");
+    yield String(await opened);
+  });
+  const client = await serving(sequential(profile, [signsIn, asks("Day?")]));
+  const { id } = (await client.send("hi")).task;
+  open("in");
+  await soon(async () => expect((await client.getTask({ id })).status.state).toBe("TASK_STATE_INPUT_REQUIRED"));
+  expect(textOf(await client.send("Monday", { taskId: id }))).toBe("Day? Monday");
+});
+
 describe("asTools", () => {
   const usage = { inputTokens: { total: 1 }, outputTokens: { total: 1 } };
   const step = (part, unified) => ({ content: [part], finishReason: { unified }, usage, warnings: [] });

@@ -135,6 +135,29 @@ describe("access", () => {
     expect(card.headers.get("cache-control")).toMatch(/^private/);
   });
 
+  test("connect by default chooses no stranger's agent", async () => {
+    const gateway = await startGateway({ agents: { c: (await startNamed("c")).url } });
+    await gateway.registry("eve").register({ url: (await startNamed("a")).url });
+    await gateway.registry("bob").register({ url: (await startNamed("b")).url });
+    const chosen = async (who, owners?) =>
+      textOf(await (await gateway.registry(who).connect({ skill: "default", owners })).send("hi"));
+    expect([await chosen("ada"), await chosen("bob"), await chosen("ada", ["eve"])]).toEqual(["c", "b", "a"]);
+  });
+
+  test("the limit on a caller's agents holds for registrations that come together", async () => {
+    const store = memoryStore();
+    const records = store.records.bind(store);
+    const slow = (value) => new Promise((resolve) => setTimeout(resolve, 50, value));
+    store.records = (...given) => {
+      const real = records(...given);
+      const changes = real.changes.bind(real);
+      return Object.assign(real, { changes: (query) => changes(query).then(slow) });
+    };
+    const registry = (await startGateway({ store, registry: { maxAgentsPerOwner: 2 }, ...unchecked })).registry();
+    await Promise.allSettled([..."abcdef"].map((name) => registry.register({ name, card: cardAt(NOWHERE) })));
+    expect(await names(registry)).toHaveLength(2);
+  });
+
   test("signed cards can be required", async () => {
     const key = await exportJWK((await generateKeyPair("ES256", { extractable: true })).privateKey);
     const registry = (await startGateway({ registry: { verify: signedBy(key) }, ...unchecked })).registry();
@@ -146,6 +169,49 @@ describe("access", () => {
     await registry.register({ card: signed });
     await registry.register({ name: "served", url: (await start(undefined, { signingKeys: [key] })).url });
     expect(await names(registry)).toEqual(["listed", "served"]);
+  });
+});
+
+test.each([
+  { skills: [] },
+  { skills: [{ id: "bare" }] },
+  { description: "", version: undefined, defaultInputModes: [], capabilities: undefined },
+  { provider: { organization: "Only a name" }, capabilities: { extensions: [{}] } },
+])("a sparse card is served, and spoils no list: %j", async (fields) => {
+  const gateway = await startGateway({ routers: { any: { owners: ["ada"] } }, ...unchecked });
+  await gateway.registry().register({ card: cardAt(NOWHERE, fields) });
+  expect(await names(gateway.registry("bob"))).toEqual(["listed"]);
+  await gateway.client("any");
+});
+
+describe("rate quotas", () => {
+  const scarce = { rate: 0.001, burst: 2 };
+
+  test("hold each caller's requests, but no search can use up a heartbeat", async () => {
+    const gateway = await startGateway({ quotas: { principal: scarce }, ...unchecked });
+    const ada = gateway.registry();
+    const card = cardAt(NOWHERE);
+    await ada.register({ card });
+    await ada.list();
+    for (const _ of [1, 2]) await ada.heartbeat("listed");
+    const more = [ada.list(), ada.get("listed"), ada.register({ card }), ada.remove("listed")];
+    for (const error of await Promise.all([...more, ada.heartbeat("listed"), ada.heartbeat("other")].map(failure)))
+      expect(error).toMatchObject({ code: "RESOURCE_EXHAUSTED", retryAfterMs: expect.any(Number) });
+    expect(await names(gateway.registry("bob"))).toEqual(["listed"]);
+  });
+
+  test("hold anonymous readers together, as at a tenant", async () => {
+    const registry = (await startGateway({ auth: [], quotas: { tenant: scarce } })).registry(null);
+    for (const _ of [1, 2]) await registry.list();
+    expect((await failure(registry.list())).code).toBe("RESOURCE_EXHAUSTED");
+  });
+
+  test("are waited out by keepRegistered", async () => {
+    const gateway = await startGateway({ quotas: { principal: { rate: 2, burst: 1 } }, ...unchecked });
+    const keep = (name) =>
+      keepRegistered(gateway.registry(), { name, card: cardAt(NOWHERE) }, { logger: recordingLogger() });
+    for (const kept of await Promise.all([keep("a"), keep("b")])) onTestFinished(() => kept.stop());
+    await soon(async () => expect(await names(gateway.registry("bob"))).toEqual(["a", "b"]));
   });
 });
 
@@ -198,7 +264,7 @@ describe("the outbound guard", () => {
 describe("health", () => {
   test("an agent that misses its heartbeats leaves search and routing, until the next", async () => {
     const { url } = await startNamed("a");
-    const gateway = await startGateway({ routers: { any: {} }, ...unchecked });
+    const gateway = await startGateway({ routers: { any: { owners: ["ada"] } }, ...unchecked });
     const registry = gateway.registry();
     await registry.register({ url });
     const clients = [await gateway.client("a"), await gateway.client("any")];
@@ -249,7 +315,11 @@ test.for(ENGINES)(
   async (engine, context) => {
     const database = await newDatabase(engine, context);
     const instance = async () =>
-      startGateway({ store: await database.open(), routers: { any: { among: { names: ["a", "b"] } } }, ...unchecked });
+      startGateway({
+        store: await database.open(),
+        routers: { any: { among: { names: ["a", "b"] }, owners: ["ada"] } },
+        ...unchecked,
+      });
     const [first, second] = [await instance(), await instance()];
     for (const name of ["a", "b"]) await first.registry().register({ url: (await startNamed(name)).url });
     expect(await names(second.registry("bob"))).toEqual(["a", "b"]);

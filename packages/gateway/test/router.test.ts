@@ -52,13 +52,24 @@ test("asks the user's function, which cannot choose beyond its candidates", asyn
 });
 
 test("chooses only agents that the caller may see, and that `owners` admits", async () => {
-  const { gateway, who, client } = await routed({ among: { skill: "default", owners: ["bob"] } });
+  const { gateway, who, client } = await routed({ among: { skill: "default" }, owners: ["bob"] });
   await gateway.registry("bob").register({ url: (await startNamed("hidden")).url, readers: [] });
   await gateway.registry("eve").register({ url: (await startNamed("intruder")).url });
   expect((await failure(client.send("hi"))).code).toBe("UNAVAILABLE");
   await gateway.registry("bob").register({ url: (await startNamed("x")).url });
   expect(await times(3, who)).toBe("xxx");
 });
+
+test.each([{}, { among: { names: ["a", "offered"] } }])(
+  "by default neither uses nor advertises a registered agent: %j",
+  async (router) => {
+    const { gateway, who } = await routed(router);
+    await gateway.registry("eve").register({ url: (await startNamed("offered", [{ id: "lure" }])).url });
+    for (const _ of [1, 2, 3, 4]) expect(await who()).not.toBe("offered");
+    expect((await failure(who("hi", { skillId: "lure" }))).code).toBe("INVALID_PARAMS");
+    expect((await gateway.client("any")).card.skills.map(({ id }) => id)).not.toContain("lure");
+  },
+);
 
 test("keeps a context, a reference and an idempotency key with their agent, even in a race", async () => {
   const { who, client } = await routed();

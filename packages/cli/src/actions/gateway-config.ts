@@ -51,7 +51,6 @@ const some = z.preprocess((value) => (typeof value === "string" ? [value] : valu
 
 const selector = section({
   names: some,
-  owners: some,
   q: text,
   tag: some,
   skill: some,
@@ -83,6 +82,7 @@ const agent = z.preprocess(
 const router = section({
   ...door,
   description: text,
+  owners: some,
   among: selector,
   rules: z.array(z.strictObject({ pattern: made(z.string(), (source) => new RegExp(source, "iu")), to: selector })),
 });
@@ -92,7 +92,7 @@ const auth = section({
   apiKey: z.record(z.string(), text),
   jwt: z.strictObject({ issuer: text, audience: text }),
   tokens: z.boolean(),
-});
+}).refine((given) => Object.values(given).some(Boolean), "expected bearer, apiKey, jwt or tokens: true");
 
 /** Files that the file names are beside it. */
 function schemaFor(folder: string) {

@@ -67,6 +67,7 @@ test("a bad flag or file ends the command before anything is opened", async () =
 
 test.each([
   ["prot: 1", "prot: there is no such setting"],
+  ["auth: {}", "auth: expected bearer, apiKey"],
   ["port: '80'", "port: expected number"],
   ["auth:\n  bearer:\n    # ada: secret", "auth.bearer: expected record, received null"],
   [`auth: { bearer: { ada: "\${A2A_UNSET}" } }`, "auth.bearer.ada: the environment variable A2A_UNSET is not set"],

@@ -70,7 +70,7 @@ export function door(name: string, { backstage, choose, running }: DoorSetup): A
           yield event;
         }
       } catch (error) {
-        throw thread ? upstreams.publicError(thread.entry, error) : error;
+        throw thread ? upstreams.publicError(thread.entry, error, thread.secret) : error;
       } finally {
         release?.(thread?.stub);
       }
@@ -91,7 +91,7 @@ async function startStream(
 /** An operation that names no task is refused: one that a later schema adds must not slip past the ledger. */
 function taskNamedIn(visit: Visit, method: OperationName, request: unknown): Promise<Stub> {
   const { id, taskId } = request as { id?: string; taskId?: string };
-  const named = isAboutWebhooks(method) ? taskId : (taskId ?? id);
+  const named = isAboutWebhooks(method) ? taskId : (id ?? taskId);
   if (named) return ownTask(visit, named);
   throw isAboutWebhooks(method)
     ? invalidParams("taskId", "is required: expected a non-empty string")

@@ -3,6 +3,7 @@ import { A2AError, type AgentCard } from "@a2a-es/core";
 import type { CardedService, Quotas } from "@a2a-es/server";
 import type { AgentOptions, RouterOptions } from "../options.js";
 import { isHealthy, isReader } from "../registry/entry.js";
+import { publicCard } from "./addresses.js";
 import type { Backstage } from "./backstage.js";
 import { door } from "./door.js";
 import { routerCard, routing } from "./router.js";
@@ -45,7 +46,7 @@ export function doors(setup: DoorsSetup): (name: string) => Promise<CardedServic
     if (router) return served(name, routerCard(name, router, catalogue), choosers.get(name) as Chooser, router);
     if (!catalogue.get(name)) await setup.lookFor(name);
     const entry = catalogue.get(name);
-    if (entry) return served(name, entry.card, () => (isHealthy(entry) ? [entry] : []), entry);
+    if (entry) return served(name, publicCard(entry), () => (isHealthy(entry) ? [entry] : []), entry);
     // Nothing is said of an agent that only some may know of.
     if (!agents.has(name) || agents.get(name)?.readers) return undefined;
     throw new A2AError("UNAVAILABLE", "The agent cannot be reached", { retryAfterMs: 1000 });

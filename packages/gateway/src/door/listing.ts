@@ -14,6 +14,8 @@ import { agentAt, forward, forwardForTask, type Visit } from "./backstage.js";
 import { type Stub, timeOf } from "./ledger.js";
 
 const MAX_PAGE_SIZE = 100;
+/** How long one round of questions to the agents may take. */
+const PATIENCE_MS = 10_000;
 const UNFINISHED: TaskState[] = [
   "TASK_STATE_SUBMITTED",
   "TASK_STATE_WORKING",
@@ -33,12 +35,9 @@ export async function listTasks(visit: Visit, request: ListTasksRequest): Promis
 
   const since = statusTimestampAfter ? earliestAt(statusTimestampAfter) : undefined;
   const page = await visit.ledger.list({ ...visit.scope, contextId, state, since, after, limit: pageSize });
-  const fetched = await concurrently(page.stubs, async (stub) => {
-    const task = await latestOf(visit, stub, historyLength);
-    if (task && !request.includeArtifacts) delete task.artifacts;
-    return task && (!state || task.status.state === state) ? [task] : [];
-  });
-  const tasks = fetched.flat();
+  const fetched = await latestOfAll(visit, page.stubs, historyLength);
+  const tasks = fetched.flatMap((task) => (task && (!state || task.status.state === state) ? [task] : []));
+  if (!request.includeArtifacts) for (const task of tasks) delete task.artifacts;
   if (tasks.every(({ status }) => status.timestamp)) tasks.sort((a, b) => timeOf(b) - timeOf(a));
   const nextPageToken = page.more && page.last ? writePageToken(page.last) : "";
   return { tasks, nextPageToken, pageSize, totalSize: page.total - (fetched.length - tasks.length) };
@@ -50,7 +49,7 @@ async function catchUp(visit: Visit, contextId: string | undefined): Promise<voi
   if (contextId) await adoptUnseen(visit, contextId);
   const pages = UNFINISHED.map((state) => ledger.list({ ...scope, contextId, state, limit: MAX_PAGE_SIZE }));
   const stubs = (await Promise.all(pages)).flatMap((page) => page.stubs);
-  await concurrently(stubs, (stub) => latestOf(visit, stub, 0));
+  await latestOfAll(visit, stubs, 0);
 }
 
 /** The task of a blocking send is unknown until the answer. But all that is in an aliased context is the caller's. */
@@ -60,33 +59,53 @@ async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
   const alias = route?.alias;
   if (!route || !alias) return;
   const request = { contextId: alias, pageSize: MAX_PAGE_SIZE, historyLength: 0 };
-  const page = await forward<ListTasksResponse>(visit, route, "listTasks", request).catch(unlessAgents);
+  const context = {
+    request: visit.context.request,
+    extensions: visit.context.extensions,
+    signal: AbortSignal.timeout(PATIENCE_MS),
+  };
+  const page = await forward<ListTasksResponse>({ ...visit, context }, route, "listTasks", request).catch(
+    () => undefined,
+  );
   await concurrently(page?.tasks.filter((task) => task.contextId === alias) ?? [], (task) => {
     restoreContext({ task }, { contextId, alias });
     return ledger.add(scope, task, route);
   });
 }
 
-/** One agent that is down must not take a router's whole list with it: its tasks are as last seen, and say so. */
-export async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
-  const { signal, request, extensions } = visit.context;
+/**
+ * Undefined stands for a task that is gone. One agent that fails or hangs must not take a router's whole list with it:
+ * its tasks are as last seen, and say so.
+ */
+export function latestOfAll(
+  visit: Visit,
+  stubs: Stub[],
+  historyLength: number | undefined,
+): Promise<(Task | undefined)[]> {
+  const late = AbortSignal.timeout(PATIENCE_MS);
+  return concurrently(stubs, (stub) => latestOf(within(visit, late), stub, historyLength));
+}
+
+async function latestOf(visit: Visit, stub: Stub, historyLength: number | undefined): Promise<Task | undefined> {
   const asLastSeen = { ...stub.task, metadata: { stale: true } };
   const entry = agentAt(visit.catalogue, stub.route);
+  const knowsCallers = entry?.options?.forwardHeaders !== undefined;
   // Without its caller's credentials, such an agent would deny that the task exists.
-  if (!entry || entry.failing || (!request && entry.options?.forwardHeaders)) return asLastSeen;
-  // A signal of its own, as Node.js takes many listeners on one for a leak.
-  const context = { request, extensions, signal: signal && AbortSignal.any([signal]) };
+  if (!entry || entry.failing || (knowsCallers && !visit.context.request)) return asLastSeen;
   try {
-    return await forwardForTask({ ...visit, context }, stub, "getTask", { id: stub.task.id, historyLength });
+    return await forwardForTask(visit, stub, "getTask", { id: stub.task.id, historyLength });
   } catch (error) {
-    if (!(error instanceof A2AError)) throw error;
-    if (error.code === "UNAVAILABLE" || error.code === "DEADLINE_EXCEEDED") return asLastSeen;
-    if (error.code !== "TASK_NOT_FOUND") throw error;
-    await visit.ledger.forget(visit.scope, stub.task.id);
+    const code = error instanceof A2AError ? error.code : undefined;
+    if (code === "UNAUTHENTICATED" || code === "PERMISSION_DENIED") throw error;
+    if (code !== "TASK_NOT_FOUND") return asLastSeen;
+    // With other credentials, it may still be there.
+    if (!knowsCallers) await visit.ledger.forget(visit.scope, stub.task.id);
     return undefined;
   }
 }
 
-function unlessAgents(error: unknown): undefined {
-  if (!(error instanceof A2AError)) throw error;
+/** Each call has a signal of its own, as Node.js takes many listeners on one for a leak. */
+function within(visit: Visit, late: AbortSignal): Visit {
+  const { signal, request, extensions } = visit.context;
+  return { ...visit, context: { request, extensions, signal: AbortSignal.any(signal ? [signal, late] : [late]) } };
 }

@@ -4,7 +4,7 @@ import { quoted } from "@a2a-es/core/binding";
 import { skillOf } from "@a2a-es/server";
 import type { RouterOptions, Selector } from "../options.js";
 import type { Catalogue } from "../registry/catalogue.js";
-import { type Entry, isHealthy, isReader } from "../registry/entry.js";
+import { type Entry, isHealthy, isReader, isTrusted } from "../registry/entry.js";
 import type { Chooser } from "./sending.js";
 
 /** The choice is among the first of those that qualify, by name. */
@@ -15,10 +15,17 @@ const MAX_SKILLS = 200;
 const MATCHED_CHARACTERS = 4096;
 const MAX_TURNS = 10_000;
 
-function select(catalogue: Catalogue, filters: Selector[], accept: (entry: Entry) => boolean): Entry[] {
-  const isListed = ({ owner }: Entry): boolean =>
-    !owner || filters.every(({ owners }) => owners?.includes(owner) ?? true);
-  return catalogue.search({ filters, limit: MAX_CANDIDATES, accept: (entry) => isListed(entry) && accept(entry) });
+function select(
+  catalogue: Catalogue,
+  { among = {}, owners = [] }: RouterOptions,
+  filters: Selector[],
+  accept: (entry: Entry) => boolean,
+): Entry[] {
+  return catalogue.search({
+    filters: [among, ...filters],
+    limit: MAX_CANDIDATES,
+    accept: (entry) => isTrusted(entry, owners) && accept(entry),
+  });
 }
 
 /** What the caller asks for: `skillId` and `tag` in the message's metadata, and webhooks. */
@@ -29,7 +36,8 @@ function needsOf({ message, configuration }: SendMessageRequest): Selector {
   return { skill: skillOf({ message }), tag, capability };
 }
 
-export function routing({ among = {}, rules = [], choose }: RouterOptions): Chooser {
+export function routing(options: RouterOptions): Chooser {
+  const { rules = [], choose } = options;
   const patterns = rules.map(({ pattern }) => (typeof pattern === "string" ? new RegExp(pattern, "iu") : pattern));
   /** Each kind of message takes its own turns: with one count, two kinds that alternate would each keep to one agent. */
   const turns = new Map<string, number>();
@@ -39,12 +47,17 @@ export function routing({ among = {}, rules = [], choose }: RouterOptions): Choo
     const text = patterns.length > 0 ? textOf(message).slice(0, MATCHED_CHARACTERS) : "";
     const rule = patterns.findIndex((pattern) => text.search(pattern) >= 0);
     const needs = needsOf(request);
-    const filters = [among, rules[rule]?.to ?? {}, needs];
+    const filters = [rules[rule]?.to ?? {}, needs];
     const now = Date.now();
-    const candidates = select(catalogue, filters, (entry) => isHealthy(entry, now) && isReader(entry, principal));
+    const candidates = select(
+      catalogue,
+      options,
+      filters,
+      (entry) => isHealthy(entry, now) && isReader(entry, principal),
+    );
     if (candidates.length === 0) {
       const named = needs.skill ?? needs.tag;
-      if (named && select(catalogue, filters, (entry) => isReader(entry, principal)).length === 0)
+      if (named && select(catalogue, options, filters, (entry) => isReader(entry, principal)).length === 0)
         throw invalidParams("message.metadata", `no agent here has the skill or tag ${quoted(String(named))}`);
       return [];
     }
@@ -70,9 +83,9 @@ function candidateNamed(candidates: Entry[], name: string): Entry {
 
 /** It has the skills of those of its agents that everyone may see. The server adds its interfaces. */
 export function routerCard(name: string, options: RouterOptions, catalogue: Catalogue): AgentCard {
-  const { description = "Passes each conversation to a suitable agent", among = {} } = options;
+  const { description = "Passes each conversation to a suitable agent" } = options;
   const skills = new Map<string, AgentSkill>();
-  for (const { card } of select(catalogue, [among], ({ readers }) => !readers)) {
+  for (const { card } of select(catalogue, options, [], ({ readers }) => !readers)) {
     for (const skill of card.skills) if (skills.size < MAX_SKILLS && !skills.has(skill.id)) skills.set(skill.id, skill);
   }
   const anyMedia = ["text/plain", "*/*"];

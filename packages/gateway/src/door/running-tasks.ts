@@ -4,7 +4,7 @@ import type { Quotas } from "@a2a-es/server";
 import { concurrently } from "../concurrently.js";
 import type { Visit } from "./backstage.js";
 import type { Stub } from "./ledger.js";
-import { latestOf } from "./listing.js";
+import { latestOfAll } from "./listing.js";
 
 const RETRY_MS = 1000;
 
@@ -59,7 +59,7 @@ function recount(room: Room, visit: Visit): Promise<unknown> | undefined {
     const { extensions } = visit.context;
     const context = { extensions, signal: AbortSignal.timeout(5 * RETRY_MS) };
     const asOwner = { ...visit, scope: { ...visit.scope, owner: place.owner }, context };
-    const task = await latestOf(asOwner, place.stub as Stub, 0).catch(() => undefined);
+    const [task] = await latestOfAll(asOwner, [place.stub as Stub], 0).catch(() => []);
     // A task that cannot be asked about must not hold its place for ever.
     if (!task || task.metadata?.stale || isSettled(task.status.state)) leave(room, place);
   };

@@ -16,6 +16,8 @@ export interface Thread {
   route: Route;
   contextId?: string;
   stub?: Stub;
+  /** Of the webhook that went with the message. */
+  secret?: string;
 }
 
 type Send<Result> = (client: Client, request: SendMessageRequest, options: CallOptions) => Promise<Result>;
@@ -97,17 +99,28 @@ async function sendTo<Result>(
   let { message, configuration } = request;
   if (message.contextId) message = { ...message, contextId: route.alias ?? (contextId || undefined) };
   const webhook = configuration?.taskPushNotificationConfig;
-  const hook = webhook && (await relay?.open(visit, thread, webhook, "configuration.taskPushNotificationConfig."));
+  // The webhook is for the message's own task. An agent might believe one that names another caller's.
+  const own = webhook && { ...webhook, taskId: undefined };
+  const hook = own && (await relay?.open(visit, thread, own, "configuration.taskPushNotificationConfig."));
+  thread.secret = hook?.secret;
   if (hook) configuration = { ...configuration, taskPushNotificationConfig: hook.config };
   try {
     return await send(await upstreams.clientOf(entry), { ...request, message, configuration }, options);
   } catch (error) {
-    throw upstreams.publicError(entry, error, hook?.secret);
+    throw upstreams.publicError(entry, error, thread.secret);
   }
 }
 
 /** Makes an event the caller's. What it gives must be awaited before the caller sees the event. */
-export function takeIn({ ledger, scope }: Visit, thread: Thread, event: StreamResponse): Promise<unknown> | undefined {
+export function takeIn(visit: Visit, thread: Thread, event: StreamResponse): Promise<unknown> | undefined {
+  return record(visit, thread, event)?.catch((cause) => {
+    if (cause instanceof A2AError && cause.code === "INVALID_AGENT_RESPONSE") throw cause;
+    // A store's own error may invite the caller to send again what the agent already has.
+    throw new A2AError("INTERNAL", "The agent has answered, but the gateway could not record its answer", { cause });
+  });
+}
+
+function record({ ledger, scope }: Visit, thread: Thread, event: StreamResponse): Promise<unknown> | undefined {
   const { stub, contextId } = thread;
   restoreContext(event, { contextId, alias: thread.route.alias });
   const update = event.statusUpdate ?? event.artifactUpdate;

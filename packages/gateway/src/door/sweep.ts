@@ -1,11 +1,9 @@
 // Nothing tells the gateway when a task that nobody watches has ended, and a store keeps unfinished tasks for ever.
 import type { Scope, TaskHead } from "@a2a-es/server/store";
-import { concurrently } from "../concurrently.js";
 import type { Backstage } from "./backstage.js";
-import { latestOf } from "./listing.js";
+import { latestOfAll } from "./listing.js";
 
 const PAGE_SIZE = 100;
-const PATIENCE_MS = 10_000;
 
 /** Asks about the running tasks of each caller that has had one here. */
 export async function sweep(backstage: Backstage, closing: AbortSignal): Promise<void> {
@@ -24,8 +22,7 @@ async function sweepScope(backstage: Backstage, scope: Scope, closing: AbortSign
     let after: TaskHead | undefined;
     do {
       const page = await backstage.ledger.list({ ...scope, state, after, limit: PAGE_SIZE });
-      const visit = { ...backstage, scope, context: { signal: AbortSignal.timeout(PATIENCE_MS) } };
-      await concurrently(page.stubs, (stub) => latestOf(visit, stub, 0).catch(() => undefined));
+      await latestOfAll({ ...backstage, scope, context: {} }, page.stubs, 0);
       running += page.stubs.length;
       after = page.more ? page.last : undefined;
     } while (after && !closing.aborted);

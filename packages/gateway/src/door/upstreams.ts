@@ -3,6 +3,7 @@ import { type CallOptions, type Client, type ConnectOptions, connect, negotiate 
 import { A2AError, type CallContext, type ErrorCode, type Logger } from "@a2a-es/core";
 import type { OutboundGuard } from "@a2a-es/node";
 import type { Entry } from "../registry/entry.js";
+import { namesAddress } from "./addresses.js";
 
 /** Counts the gateways that a call has passed, so that an agent registered as its own front door is no endless loop. */
 const HOPS_HEADER = "x-a2a-hops";
@@ -82,20 +83,10 @@ export class Upstreams {
     const isCallers = entry.options?.forwardHeaders && !unsent && REWORDED[code]?.[1] === TURNED_AWAY;
     const reworded = isCallers ? undefined : REWORDED[unsent ? "UNAVAILABLE" : code];
     const said = JSON.stringify([error.message, error.details, error.metadata, error.challenge]);
-    const hidden = [...hostsOf(entry), ...(secret ? [secret] : [])];
-    if (!reworded && !hidden.some((text) => said.includes(text))) return error;
+    if (!reworded && !namesAddress(entry, said) && !(secret && said.includes(secret))) return error;
 
     this.logger.warn("A call to an agent failed", { agent: entry.name, error: String(error) });
     const [shownCode, message] = reworded ?? [code, `The agent answered ${code}`];
     return Object.assign(new A2AError(shownCode, message, { retryAfterMs }), { unsent });
   }
-}
-
-function asUrl(address: string): string {
-  return address.includes("://") ? address : `https://${address}`;
-}
-
-function hostsOf({ card, cardUrl }: Entry): string[] {
-  const urls = [...card.supportedInterfaces.map(({ url }) => asUrl(url)), cardUrl ?? ""];
-  return urls.flatMap((url) => (URL.canParse(url) ? new URL(url).host || [] : []));
 }

@@ -173,7 +173,9 @@ export class Conductor {
     const authorized = new Promise<void>((resolve) => {
       if (state !== "TASK_STATE_AUTH_REQUIRED") return;
       const look = (latest: Task): unknown => latest.status.state !== state && resolve();
-      poll = setInterval(() => client.getTask({ id: task.id, historyLength: 0 }).then(look, () => {}), AUTH_POLL_MS);
+      const ask = (): Promise<Task> =>
+        client.getTask({ id: task.id, historyLength: 0 }, { timeoutMs: 10 * AUTH_POLL_MS });
+      poll = setInterval(() => ask().then(look, () => {}), AUTH_POLL_MS);
     });
     const withdrawn = Promise.race([authorized, aborted.catch(() => {})]).then(() => undefined);
     this.#questions++;

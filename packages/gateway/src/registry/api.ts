@@ -42,6 +42,10 @@ export interface Filter {
 export interface Search extends Filter {
   /** Also gives the agents that are not healthy. */
   all?: boolean;
+  /** Keeps only the operator's agents, the caller's own, and those that `owners` registered. */
+  trusted?: boolean;
+  /** Principals. Giving any implies `trusted`. */
+  owners?: string[];
   /** From 1 to 100. Default 50. */
   pageSize?: number;
   pageToken?: string;

@@ -1,6 +1,6 @@
 // All agents, in memory and indexed for search.
 import { countWhile } from "@a2a-es/server/proxy";
-import type { Filter } from "./api.js";
+import type { Selector } from "../options.js";
 import type { Entry } from "./entry.js";
 import { labelsOf, labelsWanted, wordsIn, wordsOf } from "./terms.js";
 
@@ -10,10 +10,8 @@ const STEM = 3;
 /** Entries by number. Numbers are reused, so that they stay dense enough to index an array. */
 type Posting = Set<number>;
 
-type NamedFilter = Filter & { names?: readonly string[] };
-
 export interface Query {
-  filters: readonly NamedFilter[];
+  filters: readonly Selector[];
   /** Only names that follow this one. */
   after?: string;
   limit: number;
@@ -28,7 +26,7 @@ export class Catalogue {
   readonly #labels = new Map<string, Posting>();
   /** Words by their stems, so that those with a given beginning are found without looking at the rest. */
   readonly #stems = new Map<string, Map<string, Posting>>();
-  readonly #owned = new Map<string, number>();
+  readonly #owned = new Map<string, Posting>();
 
   constructor(private readonly onChange: (name: string) => void) {}
 
@@ -41,7 +39,7 @@ export class Catalogue {
   }
 
   ownedBy(owner: string): number {
-    return this.#owned.get(owner) ?? 0;
+    return this.#owned.get(owner)?.size ?? 0;
   }
 
   set(entry: Entry): void {
@@ -50,7 +48,7 @@ export class Catalogue {
     this.#byName.splice(this.#placeAfter(entry.name), 0, number);
     this.#entries[number] = entry;
     this.#numbers.set(entry.name, number);
-    this.#owned.set(entry.owner, this.ownedBy(entry.owner) + 1);
+    post(this.#owned, entry.owner, number);
     for (const label of labelsOf(entry)) post(this.#labels, label, number);
     for (const word of wordsOf(entry)) {
       const words = this.#stems.get(stemOf(word)) ?? new Map();
@@ -67,7 +65,7 @@ export class Catalogue {
     this.#entries[number] = undefined;
     this.#unused.push(number);
     this.#numbers.delete(name);
-    this.#owned.set(entry.owner, this.ownedBy(entry.owner) - 1);
+    unpost(this.#owned, entry.owner, number);
     for (const label of labelsOf(entry)) unpost(this.#labels, label, number);
     for (const word of wordsOf(entry)) {
       const words = this.#stems.get(stemOf(word)) as Map<string, Posting>;
@@ -104,7 +102,7 @@ export class Catalogue {
   }
 
   /** A condition is met by an entry that is in any of its postings. */
-  #conditionsOf(filter: NamedFilter): Posting[][] {
+  #conditionsOf(filter: Selector): Posting[][] {
     const words = new Set(wordsIn(filter.q ?? ""));
     // Punctuation alone is in no card, and must not pass for an empty search.
     if (words.size === 0 && filter.q?.trim()) return [[]];

@@ -11,8 +11,11 @@ export interface RegistryClient {
   /** One page of agents. */
   list(search?: Search): Promise<AgentPage>;
   get(name: string): Promise<RegisteredAgent>;
-  /** A client, through its front door, of the first healthy agent that meets the filter. */
-  connect(filter: Filter, options?: ConnectOptions): Promise<Client>;
+  /**
+   * A client, through its front door, of the first healthy agent that meets the filter. It is the operator's, the
+   * caller's own, or one that `owners` registered.
+   */
+  connect(filter: Filter & Pick<Search, "owners">, options?: ConnectOptions): Promise<Client>;
   register(registration: Registration): Promise<RegisteredAgent>;
   heartbeat(name: string): Promise<{ heartbeatTimeoutMs: number }>;
   remove(name: string): Promise<void>;
@@ -58,8 +61,14 @@ export function registryClient(gateway: string | URL, options: RegistryClientOpt
     heartbeat: (name) => call("POST", "/heartbeat", { name }),
     remove: async (name) => void (await call("DELETE", `/agents/${encodeURIComponent(name)}`)),
     async connect(filter, own) {
-      const [found] = (await list({ ...filter, pageSize: 1 })).agents;
-      if (!found) throw new A2AError("UNAVAILABLE", `No healthy agent meets ${JSON.stringify(filter)}`);
+      const [found] = (await list({ ...filter, trusted: true, pageSize: 1 })).agents;
+      if (!found) {
+        const problem = `No healthy agent meets ${JSON.stringify(filter)}`;
+        throw new A2AError(
+          "UNAVAILABLE",
+          `${problem}. One that someone else registered counts only if owners names them`,
+        );
+      }
       return connect(found.card, {
         headers,
         fetch: options.fetch,

@@ -36,6 +36,11 @@ export function isReader(
   return !readers || (principal !== undefined && (principal.id === owner || readers.includes(principal.id)));
 }
 
+/** Whoever may register can claim any skill, so an agent is chosen unseen only if it is the operator's or one of these. */
+export function isTrusted({ options, owner }: Entry, owners: readonly (string | undefined)[]): boolean {
+  return options !== undefined || owners.includes(owner);
+}
+
 /** A credential that is bound to a tenant is good for the agent of that name alone. */
 export function mayName(name: string, principal: Principal | undefined): boolean {
   return (principal?.tenant ?? name) === name;

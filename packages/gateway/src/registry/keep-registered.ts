@@ -14,7 +14,7 @@ export interface KeptRegistration {
 
 /**
  * Registers an agent, sends its heartbeats, and registers it again whenever the registry has lost it. It rejects if the
- * first attempt is refused. A registry that is down is tried until it is back.
+ * first attempt is refused. A registry that is down or busy is tried until it answers.
  *
  * ```ts
  * const { url } = await serve(translator, { store });
@@ -51,7 +51,8 @@ export async function keepRegistered(
   }
 
   let latest = renew().catch((error) => {
-    if (error instanceof A2AError && error.code === "UNAVAILABLE") return report(error);
+    if (error instanceof A2AError && (error.code === "UNAVAILABLE" || error.retryAfterMs !== undefined))
+      return report(error);
     throw error;
   });
   const step = (): Promise<number> => {

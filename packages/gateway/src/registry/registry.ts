@@ -2,7 +2,7 @@
 import { A2AError, type Principal } from "@a2a-es/core";
 import type { Records, StoredRecord, TaskStore } from "@a2a-es/server";
 import type { Catalogue } from "./catalogue.js";
-import { type Entry, isReader, mayName, type StoredEntry } from "./entry.js";
+import { isReader, mayName, type StoredEntry } from "./entry.js";
 
 const CHANGES_AT_ONCE = 500;
 
@@ -22,6 +22,8 @@ export class Registry {
   readonly #feeds: (() => Promise<void>)[];
   /** Also for agents whose entries have not been read yet. */
   readonly #aliveUntil = new Map<string, number>();
+  /** Each owner's latest registration, while any is under way. */
+  readonly #registering = new Map<string, Promise<boolean>>();
   #running: Promise<void> = Promise.resolve();
   #next: Promise<void> | undefined;
 
@@ -44,8 +46,17 @@ export class Registry {
     return this.#next;
   }
 
-  /** Says whether the entry is new. */
-  async register(name: string, entry: StoredEntry, principal: Principal): Promise<boolean> {
+  /** Says whether the entry is new. One owner's take turns, so that each is counted before the next. */
+  register(name: string, entry: StoredEntry, principal: Principal): Promise<boolean> {
+    const write = (): Promise<boolean> => this.#write(name, entry, principal);
+    const turn = (this.#registering.get(principal.id)?.then(write, write) ?? write()).finally(() => {
+      if (this.#registering.get(principal.id) === turn) this.#registering.delete(principal.id);
+    });
+    this.#registering.set(principal.id, turn);
+    return turn;
+  }
+
+  async #write(name: string, entry: StoredEntry, principal: Principal): Promise<boolean> {
     const { reserved, catalogue, maxAgentsPerOwner } = this.setup;
     if (!mayName(name, principal)) throw new A2AError("PERMISSION_DENIED", "The credential is not good for that name");
     for (;;) {
@@ -94,7 +105,7 @@ export class Registry {
   #onHeartbeat(name: string, until = 0): void {
     if (until > 0) this.#aliveUntil.set(name, until);
     else this.#aliveUntil.delete(name);
-    const entry: Entry | undefined = this.setup.catalogue.get(name);
+    const entry = this.setup.catalogue.get(name);
     if (entry) entry.aliveUntil = until;
   }
 }

@@ -24,13 +24,16 @@ const registration: z.ZodType<Registration> = z.strictObject({
 
 const heartbeat = z.object({ name: z.string() });
 
+const LISTS: readonly string[] = [...LABELLED, "owners"];
+
 const search = z.strictObject({
-  ...Object.fromEntries(LABELLED.map((field) => [field, z.array(z.string()).max(MAX_CONDITIONS).optional()])),
+  ...Object.fromEntries(LISTS.map((field) => [field, z.array(z.string()).max(MAX_CONDITIONS).optional()])),
   q: z
     .string()
     .refine((text) => wordsIn(text).length <= MAX_CONDITIONS, `expected at most ${MAX_CONDITIONS} words`)
     .optional(),
   all: z.stringbool().optional(),
+  trusted: z.stringbool().optional(),
   pageSize: z.coerce.number().int().min(1).max(100).optional(),
   pageToken: z.string().optional(),
 });
@@ -50,8 +53,7 @@ export function readHeartbeat(body: unknown): string {
 export function readSearch(query: string, others: readonly string[]): Search {
   const parameters = new URLSearchParams([...new URLSearchParams(query)].filter(([, value]) => value !== ""));
   const names = [...parameters.keys()].filter((name) => !others.includes(name));
-  const isList = (name: string): boolean => (LABELLED as readonly string[]).includes(name);
-  const values = names.map((name) => [name, isList(name) ? parameters.getAll(name) : parameters.get(name)]);
+  const values = names.map((name) => [name, LISTS.includes(name) ? parameters.getAll(name) : parameters.get(name)]);
   return read(search, Object.fromEntries(values));
 }
 

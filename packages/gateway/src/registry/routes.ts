@@ -2,11 +2,12 @@
 import { A2AError, type AgentCard, type Principal } from "@a2a-es/core";
 import { type HttpRequest, type HttpResponse, parseJson, readJsonText } from "@a2a-es/core/binding";
 import { methodNotAllowed } from "@a2a-es/rest";
-import type { Auth, Identity, TaskStore } from "@a2a-es/server";
+import type { Auth, Identity, Quotas, TaskStore } from "@a2a-es/server";
 import { alternativesOf, authenticate, unauthenticated } from "@a2a-es/server/proxy";
 import type { AgentPage, RegisteredAgent } from "./api.js";
 import type { Catalogue } from "./catalogue.js";
-import { type Entry, isHealthy, isReader, mayName } from "./entry.js";
+import { type Entry, isHealthy, isReader, isTrusted, mayName } from "./entry.js";
+import { rateLimit } from "./rates.js";
 import { noSuchAgent, type Registry } from "./registry.js";
 import { MAX_CARD_BYTES, readHeartbeat, readRegistration, readSearch, type Vetting } from "./requests.js";
 
@@ -17,6 +18,7 @@ export interface RegistryRoutesSetup extends Vetting {
   /** Who may call agents. When there is none, anyone may, and anyone may read. */
   callers: Auth;
   writers: Auth;
+  quotas: Quotas;
   heartbeatTimeoutMs: number;
   frontDoorOf(name: string): Promise<{ url: string; card: AgentCard | undefined }>;
 }
@@ -32,10 +34,18 @@ export function json(status: number, body: object): HttpResponse {
 export function registryRoutes(
   setup: RegistryRoutesSetup,
 ): (request: HttpRequest, path: string) => Promise<HttpResponse> {
-  const { registry, catalogue, store } = setup;
+  const { registry, catalogue, store, quotas } = setup;
   const writers = alternativesOf(setup.writers);
   const readers = [...new Set([...setup.callers, ...setup.writers])].map((each) => [each].flat());
   const keysInQuery = readers.flat().flatMap(({ declaration }) => declaration.apiKeySecurityScheme?.name ?? []);
+
+  const [ofCaller, ofRegistry] = [rateLimit("caller", quotas.principal), rateLimit("registry", quotas.tenant)];
+
+  /** The registry counts as one tenant. An agent's heartbeats have their own allowance, which nothing else can use up. */
+  function count(principal: Principal | undefined, beating = ""): void {
+    if (principal) ofCaller(JSON.stringify([principal.tenant, principal.id, beating]));
+    ofRegistry(beating);
+  }
 
   /** Reads the body too, as a credential may sign it. */
   async function admit(request: HttpRequest, auth: typeof writers): Promise<{ principal: Identity; text: string }> {
@@ -57,6 +67,7 @@ export function registryRoutes(
     const admitted = await admit(request, readers).catch((error) => {
       if (setup.callers.length > 0 || error.code !== "UNAUTHENTICATED") throw error;
     });
+    count(admitted?.principal);
     await registry.sync();
     return admitted?.principal;
   }
@@ -83,9 +94,11 @@ export function registryRoutes(
 
   async function list(request: HttpRequest): Promise<HttpResponse> {
     const principal = await reader(request);
-    const { all, pageSize = 50, pageToken, ...filter } = readSearch(request.query, keysInQuery);
+    const { all, trusted, owners = [], pageSize = 50, pageToken, ...filter } = readSearch(request.query, keysInQuery);
     const now = Date.now();
-    const accept = (entry: Entry): boolean => (all || isHealthy(entry, now)) && isVisible(entry, principal);
+    const only = trusted || owners.length > 0 ? [...owners, principal?.id] : undefined;
+    const accept = (entry: Entry): boolean =>
+      (all || isHealthy(entry, now)) && isVisible(entry, principal) && (!only || isTrusted(entry, only));
     const found = catalogue.search({ filters: [filter], after: pageToken, limit: pageSize + 1, accept });
     const agents = (await Promise.all(found.slice(0, pageSize).map((entry) => viewOf(entry, principal)))).flat();
     const nextPageToken = found.length > pageSize ? (found[pageSize - 1] as Entry).name : "";
@@ -94,6 +107,7 @@ export function registryRoutes(
 
   async function register(request: HttpRequest): Promise<HttpResponse> {
     const { principal, text } = await writer(request);
+    count(principal);
     const { name, entry } = await readRegistration(parseJson(text), principal, setup);
     return one(name, principal, (await registry.register(name, entry, principal)) ? 201 : 200);
   }
@@ -101,6 +115,7 @@ export function registryRoutes(
   async function heartbeat(request: HttpRequest): Promise<HttpResponse> {
     const { principal, text } = await writer(request);
     const name = readHeartbeat(parseJson(text));
+    count(principal, catalogue.get(name)?.owner === principal.id ? name : "");
     await registry.heartbeat(name, principal);
     return json(200, { name, heartbeatTimeoutMs: setup.heartbeatTimeoutMs });
   }
@@ -114,7 +129,9 @@ export function registryRoutes(
     return {
       GET: async (request) => one(name, await reader(request)),
       async DELETE(request) {
-        await registry.remove(name, (await writer(request)).principal);
+        const { principal } = await writer(request);
+        count(principal);
+        await registry.remove(name, principal);
         return { status: 204, headers: {} };
       },
     };
