@@ -53,10 +53,11 @@ test.for(["memory", ...ENGINES])(
     const held = (await memory()) - before;
 
     const other = database ? (await startServer(database.location)).remote : remote;
-    for (const [id, stream] of [...streams].slice(0, 100)) {
+    const woken = [...streams].slice(0, 100).map(async ([id, stream]) => {
       await other.cancelTask({ id });
       expect((await stream.toArray()).join("")).toContain("TASK_STATE_CANCELED");
-    }
+    });
+    await Promise.all(woken);
     for (const stream of streams.values()) stream.destroy();
     await expect.poll(async () => (await memory()) - before, PATIENT).toBeLessThan(8);
     await context.annotate(`${held.toFixed(0)} MiB for 10,000`);
