@@ -19,6 +19,14 @@ export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   return events;
 }
 
+/** Whether the task no longer has an artifact that was seen. No update can say that; only the snapshot itself can. */
+export function dropsArtifacts(seen: Task, latest: Task): boolean {
+  const kept = new Set(latest.artifacts?.map(({ artifactId }) => artifactId));
+  // Some agents leave all artifacts out of a closing snapshot.
+  if (kept.size === 0 && isSettled(latest.status.state)) return false;
+  return seen.artifacts?.some(({ artifactId }) => !kept.has(artifactId)) ?? false;
+}
+
 /** The artifacts of a task that has caught up with `latest`, which has the last word on names and metadata. */
 export function mergedArtifacts(seen: Task, latest: Task): Artifact[] | undefined {
   const fresh = new Map(latest.artifacts?.map((artifact) => [artifact.artifactId, artifact]));

@@ -50,7 +50,13 @@ export async function connect(source: CardSource, options: ConnectOptions = {}):
   const offered = negotiate(found, options);
   if (!found.url) for (const { url } of offered) access.trust(url);
   const hasCredentials = access.identifies || Object.keys(options.headers ?? {}).length > 0;
-  const choices = offered.filter(({ origin }) => !hasCredentials || access.trusts(origin));
+  const allowed = offered.filter(({ origin }) => !hasCredentials || access.trusts(origin));
+  // An older version at the same origin is no more reachable, and a restart there must not leave the client on it.
+  const choices = allowed.filter(
+    (choice) =>
+      choice.interface.protocolVersion ===
+      allowed.find(({ origin }) => origin === choice.origin)?.interface.protocolVersion,
+  );
   if (choices.length === 0) throw untrusted((offered[0] as Choice).origin);
 
   const caller = new Caller(found.card, choices, access, options);

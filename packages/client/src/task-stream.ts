@@ -14,7 +14,7 @@ import {
   TaskFolder,
 } from "@a2a-es/core";
 import { invalidResponse } from "@a2a-es/core/binding";
-import { eventsBetween, mergedArtifacts } from "./catch-up.js";
+import { dropsArtifacts, eventsBetween, mergedArtifacts } from "./catch-up.js";
 import type { CallOptions } from "./options.js";
 import { backoff, deadline, isTransient, sleep } from "./timing.js";
 
@@ -156,10 +156,13 @@ export class TaskStream implements Events {
   #absorb(event: StreamResponse, resumed: boolean): StreamResponse[] {
     const folder = this.#folder;
     if (event.message && !folder.id) this.#reply = event.message;
-    const seen = event.task && folder.snapshot();
-    const news = seen ? eventsBetween(seen, event.task) : [event];
+    const before = event.task && folder.snapshot();
+    // A task that was run again has lost its earlier artifacts. A snapshot with no place in the log may only be behind.
+    const isCurrent = !resumed || this.#lastEventId !== undefined || isSettled(event.task?.status.state);
+    const seen = before && !(isCurrent && dropsArtifacts(before, event.task)) ? before : undefined;
+    const news = seen ? eventsBetween(seen, event.task as Task) : [event];
     for (const each of news) folder.add(each);
-    if (seen)
+    if (seen && event.task)
       folder.add({
         task: {
           history: seen.history,

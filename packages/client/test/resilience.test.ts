@@ -260,3 +260,24 @@ test("a timeout covers getting a token", async () => {
   const remote = await (await start()).client({ interceptors: [credentials({ bearer: () => new Promise(() => {}) })] });
   await expect(remote.send("hi", { timeoutMs: 50 })).rejects.toMatchObject({ code: "DEADLINE_EXCEEDED" });
 });
+
+test("a task that is run again loses the first attempt's artifacts, and says so", async () => {
+  const second = {
+    artifactUpdate: { ...chunk().artifactUpdate, artifact: { artifactId: "b", parts: [{ text: "second" }] } },
+  };
+  const events = [{ task: task("WORKING") }, chunk("first"), { task: task("WORKING") }, second, status("COMPLETED")];
+  const { remote } = await scriptedAgent({ SendStreamingMessage: ({ stream }) => stream(events) });
+  const stream = remote.stream("go");
+  expect(outline(await collect(stream))).toEqual(["task", "first", "task", "second", "COMPLETED"]);
+  expect(textOf(await stream.result())).toBe("second");
+});
+
+test("an agent that is down is not tried in an older version at the same address", async () => {
+  const server = await start();
+  const tried = new Set();
+  const record = (call, next) => next(tried.add(call.interface.protocolVersion));
+  const remote = await server.client({ retries: 0, interceptors: [record] });
+  await server.close();
+  await expect(remote.listTasks({})).rejects.toMatchObject({ code: "UNAVAILABLE" });
+  expect([...tried]).toEqual(["1.0"]);
+});

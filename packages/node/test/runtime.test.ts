@@ -64,6 +64,12 @@ describe("outputs", () => {
     await expect(remote.send("go")).rejects.toMatchObject({ code: "INVALID_AGENT_RESPONSE" });
   });
 
+  test("a plain function can ask, and end a task with an artifact", async () => {
+    const { remote } = await open(({ task, text }) => (task ? artifact(text) : inputRequired("Name?")));
+    const { task } = await remote.send("Ada", { taskId: (await remote.send("go")).task.id });
+    expect([task.status.state, textOf(task)]).toEqual(["TASK_STATE_COMPLETED", "Ada"]);
+  });
+
   test("a plain reply to a paused task completes it", async () => {
     async function* ask() {
       yield inputRequired("Name?");

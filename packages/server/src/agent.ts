@@ -10,7 +10,7 @@ import type {
   Task,
 } from "@a2a-es/core";
 import type { OperationScopes } from "./auth/scopes.js";
-import type { Output } from "./outputs.js";
+import type { ArtifactOutput, Output, StatusOutput } from "./outputs.js";
 
 /** What a handler is given: one message to act on. */
 export interface Turn {
@@ -48,10 +48,12 @@ export interface Turn {
 export type Outputs = AsyncIterable<Output, Output | void, undefined>;
 
 /**
- * An async iterable runs a task: returning completes it, unless its last status paused it, and throwing fails it. Any
- * other value is a direct reply.
+ * An async iterable runs a task: returning completes it, unless its last status paused it, and throwing fails it. A
+ * status or an artifact is a task of that one step. Any other value is a direct reply.
  */
-export type Handler = (turn: Turn) => Outputs | Content | Promise<Outputs | Content>;
+export type Handler = (turn: Turn) => Answer | Promise<Answer>;
+
+type Answer = Outputs | StatusOutput | ArtifactOutput | Content;
 
 /** A skill may leave out what the card requires but nobody needs to invent. */
 export interface Skill extends Partial<Omit<AgentSkill, "securityRequirements">> {

@@ -3,6 +3,7 @@ export { alternativesOf, authenticate, unauthenticated } from "./auth/scheme.js"
 export { sendOf } from "./card-checks.js";
 export { CONSOLE_LOGGER } from "./observing.js";
 export { headersOf } from "./push/notifications.js";
+export { Meter } from "./quotas.js";
 export { earliestAt } from "./runtime/clock.js";
 export { readPageToken, writePageToken } from "./runtime/page-token.js";
 export { sortedJson } from "./runtime/sorted-json.js";

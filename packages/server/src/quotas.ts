@@ -31,7 +31,7 @@ export class Meter {
 
   constructor(
     private readonly holder: string,
-    private readonly quota: Quota & { openStreams: number },
+    private readonly quota: Quota = {},
   ) {
     for (const [name, value] of Object.entries(quota)) {
       if (value !== undefined && !(value > 0)) throw new TypeError(`The ${holder}'s quota ${name} must be above zero`);
@@ -54,7 +54,7 @@ export class Meter {
   }
 
   checkStream(key: string): void {
-    const { openStreams } = this.quota;
+    const { openStreams = Number.POSITIVE_INFINITY } = this.quota;
     if ((this.#streams.get(key) ?? 0) >= openStreams)
       throw this.#exceeded(`${openStreams} open streams`, STREAM_RETRY_MS);
   }

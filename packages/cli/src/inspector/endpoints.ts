@@ -1,6 +1,6 @@
 // What the page can ask for. The server keeps no state: each request names its agent, whose card is read anew.
-import type { Client, ConnectOptions } from "@a2a-es/client";
-import { type Binding, runConformance } from "@a2a-es/conformance";
+import type { Client, ConnectOptions, InterceptedCall, Interceptor } from "@a2a-es/client";
+import { type Binding, bindingOf, runConformance } from "@a2a-es/conformance";
 import type { StreamResponse } from "@a2a-es/core";
 import { callService } from "@a2a-es/core/binding";
 import { operations } from "@a2a-es/types";
@@ -15,7 +15,7 @@ import { recorder } from "../remote/recorder.js";
 import { filePathOf, urlOf } from "../remote/reference.js";
 import { agentsAt } from "../remote/registry.js";
 import type { Endpoints, Notice } from "./protocol.js";
-import { BINDINGS, wireTap } from "./wire-tap.js";
+import { wireTap } from "./wire-tap.js";
 
 export interface Visit<Value = unknown> {
   flags: ConnectionFlags & { jwks?: string };
@@ -76,12 +76,12 @@ export const handlers: Handlers = {
     if (filePathOf(flags)) throw new CliError("USAGE", "The suite tests a server, so it needs the agent's URL");
     const options = await connectOptionsOf(flags, visit.secrets);
     const { results: _, ...report } = await runConformance(urlOf(flags), {
-      headers: await credentialHeaders(flags, options),
+      ...(await credentialsFor(flags, options)),
       trust: options.trustedOrigins?.slice(),
       tls: options.tls,
       tenant: flags.tenant,
       timeoutMs: flags.timeout,
-      bindings: flags.transport?.map((name) => BINDINGS[name] as Binding),
+      bindings: flags.transport?.map((name) => bindingOf(name) as Binding),
       versions: flags.a2aVersion && [flags.a2aVersion],
       tiers: passive ? ["passive"] : undefined,
       signal,
@@ -113,14 +113,17 @@ async function relay(
   for await (const event of events) await tell({ value: { event, interface: client.interface } });
 }
 
-/** The suite takes credentials as headers. These are the ones that a call would carry; the call is not made. */
-async function credentialHeaders(flags: ConnectionFlags, options: ConnectOptions): Promise<ConnectOptions["headers"]> {
-  let { headers } = options;
-  if (!options.interceptors?.length) return headers;
-  const client = await openClient(flags, {
-    ...options,
-    interceptors: [...options.interceptors, async (call) => (headers = call.headers)],
-  });
-  await client.getTask({ id: "" });
-  return headers;
+/** The credentials that a call would carry, as the suite takes them. The call is not made. */
+async function credentialsFor(
+  flags: ConnectionFlags,
+  options: ConnectOptions,
+): Promise<Pick<ConnectOptions, "headers"> & { apiKey?: string }> {
+  if (!options.interceptors?.length) return { headers: options.headers };
+  let seen: InterceptedCall | undefined;
+  const note: Interceptor = async (call) => {
+    seen = call;
+  };
+  await (await openClient(flags, { ...options, interceptors: [...options.interceptors, note] })).getTask({ id: "" });
+  // A key that belongs in the query is added by a finisher, so it is not among the headers.
+  return { headers: seen?.headers, apiKey: seen?.finishers.length ? flags.apiKey : undefined };
 }

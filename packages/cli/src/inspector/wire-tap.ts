@@ -1,11 +1,9 @@
 // Shows the page each exchange as it goes, and has the conformance suite judge each answer as soon as it is whole.
-import { type Binding, type Version, validateExchange } from "@a2a-es/conformance";
+import { type Binding, bindingOf, type Version, validateExchange } from "@a2a-es/conformance";
 import { problemOf } from "../cards/problems.js";
 import { type Answer, CARD_EXCHANGE, type Listener, type WireStep } from "../remote/recorder.js";
 import type { Visit } from "./endpoints.js";
 import { MAX_BODY_CHARACTERS, type Notice } from "./protocol.js";
-
-export const BINDINGS: Record<string, Binding> = { JSONRPC: "jsonrpc", "HTTP+JSON": "rest", GRPC: "grpc" };
 
 /** The card is read before every call, so its exchange is shown only where it is what was asked for. */
 export function wireTap({ tell, secrets }: Visit, showCard: boolean): Listener {
@@ -16,7 +14,7 @@ export function wireTap({ tell, secrets }: Visit, showCard: boolean): Listener {
   async function judge({ attempt, requestBody, status, headers }: Answer, body: string): Promise<Notice> {
     const version = attempt.interface.protocolVersion as Version;
     const problems = await validateExchange({
-      binding: BINDINGS[attempt.interface.protocolBinding] as Binding,
+      binding: bindingOf(attempt.interface.protocolBinding) as Binding,
       version,
       operation: attempt.method,
       requestBody,

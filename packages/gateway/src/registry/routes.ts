@@ -3,11 +3,10 @@ import { A2AError, type AgentCard, type Principal } from "@a2a-es/core";
 import { type HttpRequest, type HttpResponse, parseJson, readJsonText } from "@a2a-es/core/binding";
 import { methodNotAllowed } from "@a2a-es/rest";
 import type { Auth, Identity, Quotas, TaskStore } from "@a2a-es/server";
-import { alternativesOf, authenticate, unauthenticated } from "@a2a-es/server/proxy";
+import { alternativesOf, authenticate, Meter, unauthenticated } from "@a2a-es/server/proxy";
 import type { AgentPage, RegisteredAgent } from "./api.js";
 import type { Catalogue } from "./catalogue.js";
 import { type Entry, isHealthy, isReader, isTrusted, mayName } from "./entry.js";
-import { rateLimit } from "./rates.js";
 import { noSuchAgent, type Registry } from "./registry.js";
 import { MAX_CARD_BYTES, readHeartbeat, readRegistration, readSearch, type Vetting } from "./requests.js";
 
@@ -39,12 +38,12 @@ export function registryRoutes(
   const readers = [...new Set([...setup.callers, ...setup.writers])].map((each) => [each].flat());
   const keysInQuery = readers.flat().flatMap(({ declaration }) => declaration.apiKeySecurityScheme?.name ?? []);
 
-  const [ofCaller, ofRegistry] = [rateLimit("caller", quotas.principal), rateLimit("registry", quotas.tenant)];
+  const [ofCaller, ofRegistry] = [new Meter("caller", quotas.principal), new Meter("registry", quotas.tenant)];
 
   /** The registry counts as one tenant. An agent's heartbeats have their own allowance, which nothing else can use up. */
   function count(principal: Principal | undefined, beating = ""): void {
-    if (principal) ofCaller(JSON.stringify([principal.tenant, principal.id, beating]));
-    ofRegistry(beating);
+    if (principal) ofCaller.countCall(JSON.stringify([principal.tenant, principal.id, beating]));
+    ofRegistry.countCall(beating);
   }
 
   /** Reads the body too, as a credential may sign it. */

@@ -27,8 +27,15 @@ export interface RunSetup {
   sender?: Follower;
 }
 
-export function isOutputs(value: unknown): value is Outputs {
-  return typeof value === "object" && value !== null && Symbol.asyncIterator in value;
+/** The outputs of a task, if that is what a handler has returned. A status or an artifact alone is a task of one step. */
+export function outputsOf(result: unknown): Outputs | undefined {
+  if (typeof result !== "object" || result === null) return undefined;
+  if (Symbol.asyncIterator in result) return result as Outputs;
+  return "statusUpdate" in result || "artifactUpdate" in result ? only(result as Output) : undefined;
+}
+
+async function* only(output: Output): Outputs {
+  yield output;
 }
 
 /** One turn of an agent on a task, and for that time the task's one writer. It always leaves the task ended or paused. */
@@ -74,7 +81,8 @@ export class Run {
     if (onTurn) this.#onEnd = this.#observe(() => onTurn(turn, agent));
     try {
       const result = await start();
-      if (isOutputs(result)) await this.#consume(result[Symbol.asyncIterator]());
+      const outputs = outputsOf(result);
+      if (outputs) await this.#consume(outputs[Symbol.asyncIterator]());
       else this.#emit(complete(result as Content | undefined));
       this.#finish();
     } catch (error) {

@@ -19,7 +19,7 @@ import type { Ticket } from "./admission.js";
 import { now, timestampOf, within } from "./clock.js";
 import { agentMessage, newId, openingStatus } from "./events.js";
 import type { Follower } from "./follower.js";
-import { isOutputs } from "./run.js";
+import { outputsOf } from "./run.js";
 import { type Runtime, scopeOf } from "./runtime.js";
 import { AgentTurn } from "./turn.js";
 import { addWebhook } from "./webhook-configs.js";
@@ -65,8 +65,9 @@ async function startWork(send: Send): Promise<StartedTask | Message> {
   try {
     const returned = agent.handler(turn);
     const result = returned instanceof Promise ? await whileCallerWaits(returned, turn, context) : returned;
-    if (!isOutputs(result)) {
-      const reply = directReply(result, ids.contextId, runtime);
+    const outputs = outputsOf(result);
+    if (!outputs) {
+      const reply = directReply(result as Content, ids.contextId, runtime);
       runtime.dismiss(ticket);
       return reply;
     }
@@ -76,7 +77,7 @@ async function startWork(send: Send): Promise<StartedTask | Message> {
     follower = runtime.follow(ids.id, { after: 0, behind: false });
     if (!(await runtime.store.create(head, events))) throw sentTwice();
     if (request.configuration?.taskPushNotificationConfig) await addSentWebhook(send, ids.id, 0);
-    runtime.run({ head, agent, turn, ticket, sender: follower }, () => result);
+    runtime.run({ head, agent, turn, ticket, sender: follower }, () => outputs);
     return { folder: new TaskFolder(), position: 0, follower, opening: 1 };
   } catch (error) {
     if (follower) runtime.release(follower);
