@@ -92,6 +92,8 @@ function hold(locks: Records<null>, key: string, version: string): Lock {
   const renewal = setInterval(() => {
     latest = latest.then(async (held) => (await locks.replace(key, held, null, LOCKED).catch(() => {})) ?? held);
   }, RENEWAL_MS);
+  // A handler that never answers must not keep a closed server's process alive.
+  renewal.unref?.();
   return {
     lapse: () => clearInterval(renewal),
     release: () => void latest.then((held) => locks.delete(key, held)).catch(() => {}),

@@ -57,6 +57,11 @@ export class LogWriter {
     return full ? this.#draining : undefined;
   }
 
+  /** It never goes back: news of a caller's message can overtake the answer to an earlier write. */
+  advanceTo(length: number): void {
+    if (length > this.length) this.length = length;
+  }
+
   /** Settles when everything written so far is stored, or never will be. */
   get idle(): Promise<void> | undefined {
     return this.#draining;
@@ -75,7 +80,7 @@ export class LogWriter {
       const append = { events: change.events, set: change.set, expect: { writer: this.#writer, length: this.length } };
       try {
         const head = await this.store.append(this.#id, append);
-        if (head) this.length = head.length;
+        if (head) this.advanceTo(head.length);
         else await this.#insist(append);
       } catch (error) {
         if (isOutage(error)) await this.#insist(append);
@@ -107,7 +112,7 @@ export class LogWriter {
     const place = expect.length as number;
     const slice = await this.store.read(this.#id, place, 1);
     if (events.length > 0 && JSON.stringify(slice?.events[0]) === JSON.stringify(events[0])) {
-      this.length = Math.max(this.length, place + events.length);
+      this.advanceTo(place + events.length);
       return true;
     }
     if (slice?.head.writer !== this.#writer) {
@@ -120,7 +125,7 @@ export class LogWriter {
       expect.length = slice.head.length;
     }
     const head = this.#stopped ? undefined : await this.store.append(this.#id, { events, set, expect: { ...expect } });
-    if (head) this.length = head.length;
+    if (head) this.advanceTo(head.length);
     return head !== undefined;
   }
 }

@@ -184,7 +184,7 @@ export class Run {
         const { events, head } = await this.#nextSlice(follower);
         const message = events.find((event) => event.message)?.message;
         if (!message) continue;
-        this.#writer.length = Math.max(this.#writer.length, head.length);
+        this.#writer.advanceTo(head.length);
         if (isInterrupted(this.#state)) this.#state = "TASK_STATE_WORKING";
         return message;
       }

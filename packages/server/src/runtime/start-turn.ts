@@ -17,7 +17,7 @@ import type { Agent } from "../agent.js";
 import type { Snapshot, TaskHead } from "../store/task-store.js";
 import type { Ticket } from "./admission.js";
 import { now, timestampOf, within } from "./clock.js";
-import { agentMessage, newId, openingStatus } from "./events.js";
+import { agentMessage, failure, newId, openingStatus } from "./events.js";
 import type { Follower } from "./follower.js";
 import { outputsOf } from "./run.js";
 import { type Runtime, scopeOf } from "./runtime.js";
@@ -76,7 +76,7 @@ async function startWork(send: Send): Promise<StartedTask | Message> {
     const { head, events } = newTask(turn, ticket);
     follower = runtime.follow(ids.id, { after: 0, behind: false });
     if (!(await runtime.store.create(head, events))) throw sentTwice();
-    if (request.configuration?.taskPushNotificationConfig) await addSentWebhook(send, ids.id, 0);
+    if (request.configuration?.taskPushNotificationConfig) await addFirstWebhook(send, head);
     runtime.run({ head, agent, turn, ticket, sender: follower }, () => outputs);
     return { folder: new TaskFolder(), position: 0, follower, opening: 1 };
   } catch (error) {
@@ -122,6 +122,17 @@ export async function addSentWebhook(
 ): Promise<void> {
   const webhook = request.configuration?.taskPushNotificationConfig;
   if (webhook) await addWebhook(runtime, { id: taskId, ...webhook, taskId }, after, context);
+}
+
+/** If this fails, no turn will run. Where there are leases, the task is then found as an orphan. */
+async function addFirstWebhook(send: Send, head: TaskHead): Promise<void> {
+  const { store } = send.runtime;
+  try {
+    await addSentWebhook(send, head.id, 0);
+  } catch (error) {
+    if (!store.leases) await store.append(head.id, { ...failure(head, "The webhook could not be stored"), expect: {} });
+    throw error;
+  }
 }
 
 /** Picks up a task where it is now, for a caller that has sent its message a second time. */
