@@ -26,6 +26,9 @@ export function webhookSender(options?: GuardOptions): WebhookSender {
     return new Promise((resolve, reject) => {
       const [client, agent] = new URL(url).protocol === "https:" ? [https, secure] : [http, plain];
       const request = client.request(url, { method: "POST", headers, agent, signal, lookup: guard.lookupFor(url) });
+      // An answer that switches protocols gives neither a response nor an error, and no signal can end it.
+      const unanswered = (): void => reject(new Error("The connection closed without an answer"));
+      request.on("close", unanswered);
       request.on("error", reject).on("response", (response) => {
         let bytes = 0;
         const done = (): void => resolve(response.statusCode as number);
@@ -33,7 +36,7 @@ export function webhookSender(options?: GuardOptions): WebhookSender {
           bytes += chunk.length;
           if (bytes > MAX_ANSWER_BYTES) response.destroy();
         });
-        request.off("error", reject).on("error", done);
+        request.off("close", unanswered).off("error", reject).on("error", done);
         response.on("error", done).on("close", done);
       });
       request.end(body);

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from "node:timers/promises";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { createServer, memoryStore } from "@a2a-es/server";
-import { describe, expect, test } from "vitest";
+import { describe, expect, test, vi } from "vitest";
 import { collect, gate, MATRIX, mock, outline, start, userMessage } from "./harness.js";
 
 const PATIENT = { timeout: 15_000 };
@@ -172,6 +172,35 @@ describe("delivery", () => {
     expect(most).toBe(2);
   });
 
+  test("a webhook that switches protocols has failed, and gives up its place", async () => {
+    const { remote, server } = await open({ concurrency: 1, maxAttempts: 1, timeoutMs: 60_000 });
+    const upgrade = { connection: "upgrade", upgrade: "websocket" };
+    await sendTo(remote, (await mock((_request, response) => response.writeHead(101, upgrade).end())).url);
+    const healthy = await mock(accept);
+    await sendTo(remote, healthy.url);
+    await expect.poll(() => healthy.requests.length, { timeout: 4000 }).toBe(4);
+    expect(server.logs[0].problem).toMatch(/without an answer/);
+  });
+
+  test("a backlog for one origin is claimed only as there is room for it", async () => {
+    const store = memoryStore();
+    const report = vi.spyOn(store.webhooks, "report");
+    const server = await start(undefined, { store, push: { allow: ["127.0.0.1"], concurrencyPerOrigin: 8 } });
+    const remote = await server.client();
+    const released = gate();
+    const hook = await mock((_request, response) => released.opened.then(() => response.end()));
+    const taskId = (await remote.send("hi")).task.id;
+    for (let count = 0; count < 40; count++) await remote.createTaskPushNotificationConfig({ taskId, url: hook.url });
+    released.open();
+    await expect.poll(() => hook.requests.length, PATIENT).toBe(40);
+    await server.close();
+    expect(report).toHaveBeenCalledTimes(40);
+  });
+
+  test.each([{ concurrency: 0 }, { timeoutMs: Infinity }, { retryMs: Number.NaN }])("%o is refused", async (push) => {
+    await expect(open(push)).rejects.toThrow(`push.${Object.keys(push)[0]} must be`);
+  });
+
   test("a shutdown tells webhooks of the tasks that it fails", async () => {
     const { remote, server } = await open();
     const hook = await mock(accept);
@@ -230,4 +259,31 @@ describe("the guard", () => {
     expect((await start()).card.capabilities.pushNotifications).toBe(true);
     expect((await start(undefined, { push: false })).card.capabilities.pushNotifications).toBe(false);
   });
+});
+
+test("callers cannot fill a memory store past its cap with webhooks or further messages", async () => {
+  async function* asking() {
+    yield { statusUpdate: { status: { state: "TASK_STATE_INPUT_REQUIRED" } } };
+  }
+  const store = memoryStore({ maxBytes: 20_000 });
+  const remote = await (await start(asking, { store, push: { allow: ["127.0.0.1"] } })).client({ retries: 0 });
+  const taskId = (await remote.send("hi")).task.id;
+  const config = { taskId, url: (await mock(accept)).url, token: "x".repeat(8000) };
+  for (const id of "aaaabc") await remote.createTaskPushNotificationConfig({ ...config, id });
+  const full = { code: "RESOURCE_EXHAUSTED" };
+  await expect(remote.createTaskPushNotificationConfig({ ...config, id: "d" })).rejects.toMatchObject(full);
+  await expect(remote.send("more", { taskId })).rejects.toMatchObject(full);
+  await remote.deleteTaskPushNotificationConfig({ taskId, id: "a" });
+  expect((await remote.send("more", { taskId })).task.history).toHaveLength(2);
+});
+
+test("a task whose webhook cannot be stored is not left running", async () => {
+  const store = memoryStore();
+  vi.spyOn(store.webhooks, "put").mockRejectedValue(new Error("No room"));
+  const remote = await (await start(undefined, { store, push: { allow: ["127.0.0.1"] } })).client({ retries: 0 });
+  const taskPushNotificationConfig = { url: (await mock(accept)).url };
+  await expect(remote.send("hi", { contextId: "c", taskPushNotificationConfig })).rejects.toThrow();
+  expect((await remote.listTasks({ contextId: "c" })).tasks).toMatchObject([
+    { status: { state: "TASK_STATE_FAILED" } },
+  ]);
 });

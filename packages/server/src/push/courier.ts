@@ -42,10 +42,10 @@ export class Courier {
       if (!delivery || release) return;
       if (delivery.version !== claimed.version) break;
     }
-    await this.release(delivery);
+    await this.#release(delivery);
   }
 
-  async release(delivery: Delivery): Promise<void> {
+  async #release(delivery: Delivery): Promise<void> {
     const { delivered, failures } = delivery;
     await this.store.webhooks.report(delivery, { delivered, failures, holdMs: 0, release: true });
   }

@@ -4,7 +4,7 @@ import { isOutage } from "../runtime/outage.js";
 import type { TaskStore } from "../store/task-store.js";
 import { type Delivery, originOf } from "../store/webhook-store.js";
 import { Courier } from "./courier.js";
-import type { PushOptions } from "./options.js";
+import { checkDeliveryOptions, type PushOptions } from "./options.js";
 
 /** How long a closing server goes on delivering, and then how long it takes to hand back what is left. */
 const FLUSH_MS = 1000;
@@ -26,6 +26,7 @@ export class Dispatcher {
     private readonly logger: Logger,
     options: PushOptions,
   ) {
+    checkDeliveryOptions(options);
     this.#courier = new Courier(store, logger, options);
     this.#concurrency = options.concurrency ?? 512;
     this.#perOrigin = options.concurrencyPerOrigin ?? 64;
@@ -53,13 +54,12 @@ export class Dispatcher {
   async #claimAll(): Promise<void> {
     while (this.#woken && !this.#stopped && this.#underWay.size < this.#concurrency) {
       this.#woken = false;
-      const limit = Math.min(this.#concurrency - this.#underWay.size, this.#perOrigin);
-      const except = [...this.#byOrigin].filter(([, count]) => count >= this.#perOrigin).map(([origin]) => origin);
       try {
-        const claimed = await this.store.webhooks.claim({ limit, holdMs: this.#courier.holdMs, except });
-        const surplus = claimed.filter((delivery) => !this.#start(delivery));
-        await Promise.all(surplus.map((delivery) => this.#courier.release(delivery)));
-        this.#woken ||= claimed.length === limit;
+        // The quiet origins go first, so that one with little room left does not make every claim small.
+        const half = Math.ceil(this.#perOrigin / 2);
+        await this.#claim(half);
+        const counts = [...this.#byOrigin.values()];
+        if (counts.some((count) => count >= half && count < this.#perOrigin)) await this.#claim(this.#perOrigin);
       } catch (error) {
         this.#report(error);
       }
@@ -67,12 +67,23 @@ export class Dispatcher {
     this.#claiming = undefined;
   }
 
-  /** False when the webhook's origin has no room. */
-  #start(delivery: Delivery): boolean {
+  /** Claims for the origins with fewer than `busy` requests under way, and no more than the fullest has room for. */
+  async #claim(busy: number): Promise<void> {
+    const except: string[] = [];
+    let limit = Math.min(this.#concurrency - this.#underWay.size, this.#perOrigin);
+    for (const [origin, count] of this.#byOrigin) {
+      if (count >= busy) except.push(origin);
+      else limit = Math.min(limit, this.#perOrigin - count);
+    }
+    if (limit === 0 || this.#stopped) return;
+    const claimed = await this.store.webhooks.claim({ limit, holdMs: this.#courier.holdMs, except });
+    for (const delivery of claimed) this.#start(delivery);
+    this.#woken ||= claimed.length === limit;
+  }
+
+  #start(delivery: Delivery): void {
     const origin = originOf(delivery);
-    const others = this.#byOrigin.get(origin) ?? 0;
-    if (others >= this.#perOrigin) return false;
-    this.#byOrigin.set(origin, others + 1);
+    this.#byOrigin.set(origin, (this.#byOrigin.get(origin) ?? 0) + 1);
     const done = this.#courier
       .deliver(delivery)
       // The claim runs out, and the webhook is due again.
@@ -85,7 +96,6 @@ export class Dispatcher {
         this.#wake();
       });
     this.#underWay.add(done);
-    return true;
   }
 
   #report(error: unknown): void {

@@ -30,3 +30,15 @@ export interface DeliveryOptions {
 export interface PushOptions extends DeliveryOptions {
   sender: WebhookSender;
 }
+
+/** Timers take no more. */
+const LARGEST = 2 ** 30;
+
+/** A wrong value would stop all delivery without a word. */
+export function checkDeliveryOptions(options: DeliveryOptions): void {
+  for (const name of ["timeoutMs", "retryMs", "maxAttempts", "concurrency", "concurrencyPerOrigin"] as const) {
+    const value = options[name] ?? 1;
+    if (Number.isInteger(value) && value >= 1 && value <= LARGEST) continue;
+    throw new TypeError(`push.${name} must be a whole number from 1 to ${LARGEST}, not ${value}`);
+  }
+}

@@ -39,7 +39,10 @@ export function memoryStore(options: MemoryStoreOptions = {}): TaskStore {
 
 class MemoryStore implements TaskStore {
   readonly #tasks = new Map<string, Entry>();
-  readonly webhooks = new MemoryWebhooks((id) => this.#tasks.get(id)?.head.length);
+  readonly webhooks = new MemoryWebhooks({
+    lengthOf: (id) => this.#tasks.get(id)?.head.length,
+    makeRoom: () => this.#makeRoom(0),
+  });
   readonly #index = new TaskIndex<Entry>();
   readonly #watchers = new Watchers();
   /** In the order in which they finished. */
@@ -54,10 +57,7 @@ class MemoryStore implements TaskStore {
 
   async create(head: TaskHead, events: StreamResponse[]): Promise<boolean> {
     if (this.#tasks.has(head.id)) return false;
-    if (this.#isFull(1)) this.#evict();
-    if (this.#isFull(1)) {
-      throw new A2AError("RESOURCE_EXHAUSTED", "The memory store is full of unfinished tasks", { retryAfterMs: 1000 });
-    }
+    this.#makeRoom(1);
     const entry: Entry = { head, events: events.slice(), bytes: 0, folded: undefined };
     this.#tasks.set(head.id, entry);
     this.#index.add(entry);
@@ -69,6 +69,8 @@ class MemoryStore implements TaskStore {
     const entry = this.#tasks.get(id);
     const head = entry && advance(entry.head, change);
     if (!head) return undefined;
+    // What a running agent writes is always kept, but a caller can be told to come back.
+    if (change.events[0]?.message) this.#makeRoom(0);
     for (const event of change.events) entry.events.push(event);
     this.#index.update(entry, head);
     this.#record(entry, change.events);
@@ -123,15 +125,23 @@ class MemoryStore implements TaskStore {
     this.#watchers.notify(entry.head.id, { head: entry.head, events });
   }
 
-  #isFull(share: number): boolean {
-    return this.#tasks.size >= Math.ceil(this.maxTasks * share) || this.#bytes >= this.maxBytes * share;
+  #makeRoom(newTasks: number): void {
+    if (this.#fits(newTasks, 1)) return;
+    this.#evict();
+    if (this.#fits(newTasks, 1)) return;
+    throw new A2AError("RESOURCE_EXHAUSTED", "The memory store is full of unfinished tasks", { retryAfterMs: 1000 });
+  }
+
+  #fits(newTasks: number, share: number): boolean {
+    const bytes = this.#bytes + this.webhooks.bytes;
+    return this.#tasks.size + newTasks <= Math.ceil(this.maxTasks * share) && bytes < this.maxBytes * share;
   }
 
   /** Frees a fiftieth of the cap at once, so that a full store does not sweep its indexes for every new task. */
   #evict(): void {
     const dropped = new Set<Entry>();
     for (const entry of this.#finished) {
-      if (!this.#isFull(0.98)) break;
+      if (this.#fits(1, 0.98)) break;
       // Someone is still reading it.
       if (this.#watchers.has(entry.head.id) || this.webhooks.isDelivering(entry.head.id)) continue;
       this.#drop(entry);

@@ -6,6 +6,14 @@ import {
   type Webhook,
   type WebhookStore,
 } from "./webhook-store.js";
+import { weigh } from "./weigh.js";
+
+/** What webhooks need of the store that holds their tasks. */
+interface Tasks {
+  lengthOf(taskId: string): number | undefined;
+  /** Throws if the store is full. */
+  makeRoom(): void;
+}
 
 interface Entry {
   state: Delivery;
@@ -16,22 +24,31 @@ interface Entry {
 
 export class MemoryWebhooks implements WebhookStore {
   readonly #byTask = new Map<string, Map<string, Entry>>();
-  /** Behind and not on hold, in the order in which they became so. */
-  readonly #due = new Set<Entry>();
+  /** Behind and not on hold, by origin, so that a claim passes over a busy origin's backlog in one step. */
+  readonly #due = new Map<string, Set<Entry>>();
   readonly #listeners = new Set<() => void>();
   #claims = 0;
+  /** An estimate of the heap that the configs take. */
+  bytes = 0;
 
-  constructor(private readonly lengthOf: (taskId: string) => number | undefined) {}
+  constructor(private readonly tasks: Tasks) {}
 
   async put(webhook: Webhook): Promise<void> {
     const { id, taskId } = webhook.config;
-    if (this.lengthOf(taskId) === undefined) return;
+    const replaced = this.#byTask.get(taskId)?.get(id);
+    const growth = weigh(webhook.config) - (replaced ? weigh(replaced.state.config) : 0);
+    // One that comes with a new task has been let in with it.
+    if (growth > 0 && webhook.delivered > 0) this.tasks.makeRoom();
+    if (this.tasks.lengthOf(taskId) === undefined) return;
     const entries = this.#byTask.get(taskId) ?? new Map<string, Entry>();
     const entry = entries.get(id) ?? { state: { ...webhook, failures: 0, claim: "" }, origin: "" };
+    this.bytes += growth;
+    this.#withdraw(entry);
     entry.state = { ...entry.state, config: webhook.config, version: webhook.version, failures: 0 };
     entry.origin = originOf(webhook);
     this.#byTask.set(taskId, entries.set(id, entry));
     if (entry.state.claim === "") this.#hold(entry, 0);
+    else this.#offer(entry);
   }
 
   async list(taskId: string): Promise<Webhook[]> {
@@ -47,12 +64,15 @@ export class MemoryWebhooks implements WebhookStore {
 
   async claim({ limit, holdMs, except }: ClaimOptions): Promise<Delivery[]> {
     const claimed: Delivery[] = [];
-    for (const entry of this.#due) {
+    for (const [origin, entries] of this.#due) {
       if (claimed.length === limit) break;
-      if (except.includes(entry.origin)) continue;
+      if (except.includes(origin)) continue;
+      const entry = entries.values().next().value as Entry;
       entry.state = { ...entry.state, claim: String(++this.#claims) };
       this.#hold(entry, holdMs);
       claimed.push(entry.state);
+      // Origins take turns: this one goes to the back, where the loop meets it again.
+      if (this.#due.get(origin) === entries && this.#due.delete(origin)) this.#due.set(origin, entries);
     }
     return claimed;
   }
@@ -95,24 +115,31 @@ export class MemoryWebhooks implements WebhookStore {
     const entries = this.#byTask.get(taskId);
     if (entries?.delete(id) && entries.size === 0) this.#byTask.delete(taskId);
     clearTimeout(entry.hold);
-    this.#due.delete(entry);
+    this.#withdraw(entry);
+    this.bytes -= weigh(entry.state.config);
+  }
+
+  #withdraw(entry: Entry): void {
+    const entries = this.#due.get(entry.origin);
+    if (entries?.delete(entry) && entries.size === 0) this.#due.delete(entry.origin);
   }
 
   #hold(entry: Entry, milliseconds: number): void {
     clearTimeout(entry.hold);
-    this.#due.delete(entry);
+    this.#withdraw(entry);
     entry.hold = milliseconds > 0 ? setTimeout(() => this.#hold(entry, 0), milliseconds) : undefined;
     entry.hold?.unref?.();
     this.#offer(entry);
   }
 
   #isBehind({ state }: Entry): boolean {
-    return state.delivered < (this.lengthOf(state.config.taskId) ?? 0);
+    return state.delivered < (this.tasks.lengthOf(state.config.taskId) ?? 0);
   }
 
   #offer(entry: Entry): void {
-    if (entry.hold !== undefined || this.#due.has(entry) || !this.#isBehind(entry)) return;
-    this.#due.add(entry);
+    const entries = this.#due.get(entry.origin);
+    if (entry.hold !== undefined || entries?.has(entry) || !this.#isBehind(entry)) return;
+    this.#due.set(entry.origin, (entries ?? new Set<Entry>()).add(entry));
     for (const listener of this.#listeners) listener();
   }
 }
