@@ -14,6 +14,8 @@ export class ChangeFeed {
   /** The latest revision that each watched task's watchers have been told of. */
   readonly #told = new Map<string, number>();
   readonly #suspects = new Set<string>();
+  /** Tasks that are watched from before they exist. */
+  readonly unborn = new Set<string>();
   #checking = false;
 
   constructor(private readonly database: Database) {
@@ -42,6 +44,19 @@ export class ChangeFeed {
 
   poll(): void {
     this.#check(this.#watchers.ids());
+  }
+
+  /** A task that ends and is deleted between two polls leaves no row to tell of. Its watchers find out by reading. */
+  async findDeleted(): Promise<void> {
+    const watched = this.#watchers.ids().filter((id) => !this.unborn.has(id));
+    const sql = `SELECT id FROM a2a_tasks WHERE ${this.database.dialect.isIn("id", "$1")}`;
+    while (watched.length > 0) {
+      const ids = watched.splice(-BATCH);
+      const rows = await this.database.read<{ id: string }>(sql, [ids.map(toColumn)]);
+      const present = new Set(rows.map(({ id }) => fromColumn(id)));
+      for (const id of ids) if (!present.has(id)) this.#watchers.notify(id);
+      await nextTick();
+    }
   }
 
   #check(ids: string[]): void {

@@ -59,8 +59,11 @@ export class News {
   }
 
   #hangUp(): void {
-    this.#client?.end().catch(() => {});
+    const client = this.#client;
     this.#client = undefined;
+    client?.end().catch(() => {});
+    // A server that has gone silent would never close its side, and the socket would keep the process alive.
+    client?.connection.stream.destroy();
   }
 
   async #announceAll(): Promise<void> {

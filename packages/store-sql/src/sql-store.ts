@@ -67,7 +67,9 @@ export class SqlStore implements TaskStore {
   }
 
   async create(head: TaskHead, events: StreamResponse[]): Promise<boolean> {
-    const row = await this.#database.log(creation(head, events));
+    const write = creation(head, events);
+    this.#feed.unborn.add(head.id);
+    const row = await this.#database.log(write).finally(() => this.#feed.unborn.delete(head.id));
     if (row) this.#feed.tell(row, events);
     return row !== undefined;
   }
@@ -133,6 +135,7 @@ export class SqlStore implements TaskStore {
     const { retentionMs, logger = console } = this.#options;
     this.#sweeping = true;
     try {
+      await this.#feed.findDeleted();
       await dropExpired(this.#database);
       if (retentionMs !== undefined) await dropFinished(this.#database, retentionMs);
     } catch (error) {

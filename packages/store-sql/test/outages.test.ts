@@ -5,8 +5,10 @@ import { textOf } from "@a2a-es/client";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { postgresStore } from "@a2a-es/store-sql";
 import Libsql from "libsql";
+import pg from "pg";
 import { expect, onTestFinished, test } from "vitest";
 import { collect, gate, outline, start } from "../../node/test/harness.js";
+import { News } from "../src/postgres-news.js";
 import { SqlStore } from "../src/sql-store.js";
 import { openSqlite } from "../src/sqlite.js";
 import { newDatabase, postgres } from "./databases.js";
@@ -19,7 +21,7 @@ async function partableLink(location) {
   const target = new URL(location);
   const link = { parted: false, url: "" };
   const sockets = new Set<net.Socket>();
-  const server = net.createServer((near) => {
+  const server = net.createServer({ allowHalfOpen: true }, (near) => {
     const far = net.connect(Number(target.port), target.hostname);
     for (const [from, to] of [
       [near, far],
@@ -27,7 +29,8 @@ async function partableLink(location) {
     ]) {
       sockets.add(from);
       from.on("data", (bytes) => link.parted || to.write(bytes));
-      from.on("close", () => to.destroy()).on("error", () => {});
+      from.on("end", () => link.parted || to.end());
+      from.on("close", () => link.parted || to.destroy()).on("error", () => {});
     }
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
@@ -80,6 +83,22 @@ test.for(["restart", "silence"])("PostgreSQL: %s", async (kind, context) => {
   expect(textOf(await remote.getTask({ id }))).toBe("before, during");
   await remote.send("answer", { taskId: paused.id });
   expect(outline(await collect(subscriber))).toEqual(["WORKING", "answer", "COMPLETED"]);
+});
+
+test("PostgreSQL: closing in silence leaves no listening connection to keep the process alive", async (context) => {
+  const link = await partableLink(await (await postgres(context)).newDatabase());
+  const client = new pg.Client(link.url);
+  const news = new News(
+    async () => [],
+    () => client,
+  );
+  news.listen(() => {});
+  await client.query("SELECT 1");
+  // The second of these comes after the LISTEN.
+  await client.query("SELECT 1");
+  link.parted = true;
+  await news.close();
+  await expect.poll(() => client.connection.stream.destroyed, { timeout: 3000 }).toBe(true);
 });
 
 test("SQLite: while another program holds the file's lock, writes are refused and reads go on", async (context) => {
