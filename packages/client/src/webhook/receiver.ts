@@ -80,8 +80,9 @@ export function webhookReceiver(options: WebhookReceiverOptions = {}): WebhookRe
     const headers = Object.entries(source.headers).filter(([name]) => !name.startsWith(":"));
     // Anything but a POST is refused alike, and `Request` will not take every method.
     const init = source.method === "POST" ? { method: "POST", headers, body: source, duplex: "half" } : {};
-    const response = await fetch(new Request("http://webhook", init as RequestInit)).catch(
-      // Nobody awaits a listener, so a request that broke off must not become an unhandled rejection.
+    const answer = async (): Promise<Response> => fetch(new Request("http://webhook", init as RequestInit));
+    const response = await answer().catch(
+      // Nobody awaits a listener, so a body that broke off, or was read already, must not become an unhandled rejection.
       () => new Response("The event could not be taken", { status: 500 }),
     );
     target.writeHead(response.status, Object.fromEntries(response.headers)).end(await response.text());
