@@ -37,7 +37,8 @@ export interface AgentServer<Card = AgentCard | undefined> {
  * A server that has only tenants takes `undefined` as its agent.
  *
  * ```ts
- * export default createServer(hello, { store: memoryStore(), publicUrl: "https://hello.example" });
+ * const server = createServer(hello, { store: memoryStore(), publicUrl: "https://hello.example" });
+ * Deno.serve(server.fetch);
  * ```
  */
 export function createServer(servable: Servable, options: ServerOptions): AgentServer<AgentCard>;

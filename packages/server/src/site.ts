@@ -44,7 +44,7 @@ function agentSite(agent: Agent, { runtime, hosting, tenant }: SiteSetup): Site 
   const { profile } = agent;
   const scopes = needsScopes(profile) ? profile : undefined;
   if (scopes && hosting.auth.length === 0)
-    throw new TypeError(`${profile.name} requires scopes, so the server needs auth`);
+    throw new TypeError(`${profile.name} is only for authenticated callers, so the server needs auth`);
   const service = new AgentService({
     runtime: runtime(),
     agent,

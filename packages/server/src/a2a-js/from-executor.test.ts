@@ -178,3 +178,10 @@ test.each([
     expect(server.logs.map(({ error }) => error.message)).toEqual([expect.stringContaining(logged)]),
   );
 });
+
+test("a card that requires security is not served without any", async () => {
+  const card = AgentCard.fromJSON({ name: "Guarded", securityRequirements: [{ schemes: { key: {} } }] });
+  const guarded = fromExecutor({ card, executor: {} });
+  await expect(start(guarded)).rejects.toThrow("the server needs auth");
+  expect((await start(guarded, { auth: [bearer({ ann: "token" })] })).card.securityRequirements).toHaveLength(1);
+});

@@ -32,7 +32,10 @@ export function fromExecutor(options: ExecutorOptions): Agent {
 function profileOf(source: sdk.AgentCard): AgentProfile {
   const card = sdk.AgentCard.toJSON(source) as AgentCard;
   const { name, description, version, provider, documentationUrl, iconUrl, skills, capabilities } = card;
+  const secured = [card, ...(skills ?? [])].some((each) => each.securityRequirements?.length);
   return {
+    // Any scopes, even none, keep a server without `auth` from starting, so moving in cannot leave the agent open.
+    scopes: secured ? { "*": [] } : undefined,
     name,
     description,
     version,

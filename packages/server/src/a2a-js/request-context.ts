@@ -8,12 +8,12 @@ import type { TaskStore } from "../store/task-store.js";
 const EVENTS_PER_READ = 1000;
 
 export async function requestContextOf(turn: Turn, store: TaskStore): Promise<RequestContext> {
-  const { message, metadata, tenant, principal, acceptedOutputModes } = turn;
+  const { message, metadata, tenant, principal } = turn;
   const request = sdk.SendMessageRequest.fromJSON({
     tenant,
     message,
     metadata,
-    configuration: { acceptedOutputModes },
+    configuration: turn.request.configuration,
   });
   const call = new ServerCallContext({
     tenant,
