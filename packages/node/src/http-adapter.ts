@@ -22,16 +22,6 @@ export function breakOff(response: NodeResponse, logger: Logger, error: unknown)
   response.destroy();
 }
 
-const ENCODE_ONCE_ABOVE = 64 * 1024;
-
-/** Node.js goes over a string once for its length and once more to send it. For a long one, encoding it first is quicker. */
-function sendable(text: string): string | Buffer {
-  if (text.length < ENCODE_ONCE_ABOVE) return text;
-  // The room that UTF-8 does not need is never touched, so it takes no memory.
-  const bytes = Buffer.allocUnsafeSlow(3 * text.length);
-  return bytes.subarray(0, bytes.write(text));
-}
-
 export class Exchange extends NodeRequestHead implements HttpRequest {
   #answered = false;
 
@@ -57,15 +47,14 @@ export class Exchange extends NodeRequestHead implements HttpRequest {
 
   send({ status, headers, body }: HttpResponse): void {
     const response = this.response as ServerResponse;
-    const whole = typeof body === "string" ? sendable(body) : undefined;
-    if (whole !== undefined) headers["content-length"] = String(Buffer.byteLength(whole));
+    if (typeof body === "string") headers["content-length"] = String(Buffer.byteLength(body));
     response.writeHead(status, headers);
     if (typeof body === "function") {
       void this.#stream(body, response);
       return;
     }
     this.#answered = true;
-    response.end(whole);
+    response.end(body);
     if (status >= 400 && !this.request.complete) this.#discardUpload();
   }
 

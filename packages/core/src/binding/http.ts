@@ -55,6 +55,17 @@ export function essenceOf(mediaType = ""): string {
 
 /** Reads the body of a fetch `Request` or `Response` within a limit. */
 export async function readWebBody(message: Request | Response, limit: number): Promise<Uint8Array> {
+  const declared = Number(message.headers.get("content-length") ?? Number.NaN);
+  if (declared > limit) {
+    await message.body?.cancel();
+    throw tooLarge(limit);
+  }
+  // HTTP holds a body to its declared length. Counting it through a stream would cost more than the rest of a call.
+  if (declared >= 0 && "method" in message && !message.headers.has("content-encoding")) {
+    const bytes = new Uint8Array(await message.arrayBuffer());
+    if (bytes.length > limit) throw tooLarge(limit);
+    return bytes;
+  }
   let size = 0;
   const counter = new TransformStream<Uint8Array, Uint8Array>({
     transform(chunk, controller) {
@@ -63,10 +74,6 @@ export async function readWebBody(message: Request | Response, limit: number): P
       else controller.enqueue(chunk);
     },
   });
-  if (Number(message.headers.get("content-length")) > limit) {
-    await message.body?.cancel();
-    throw tooLarge(limit);
-  }
   try {
     return new Uint8Array(await new Response(message.body?.pipeThrough(counter)).arrayBuffer());
   } catch (error) {

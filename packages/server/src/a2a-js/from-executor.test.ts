@@ -180,8 +180,8 @@ test.each([
 });
 
 test("a card that requires security is not served without any", async () => {
-  const card = AgentCard.fromJSON({ name: "Guarded", securityRequirements: [{ schemes: { key: {} } }] });
-  const guarded = fromExecutor({ card, executor: {} });
+  const secured = sdk.AgentCard.fromJSON({ name: "Guarded", securityRequirements: [{ schemes: { key: {} } }] });
+  const guarded = fromExecutor({ card: secured, executor: {} });
   await expect(start(guarded)).rejects.toThrow("the server needs auth");
   expect((await start(guarded, { auth: [bearer({ ann: "token" })] })).card.securityRequirements).toHaveLength(1);
 });

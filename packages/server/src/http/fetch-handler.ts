@@ -9,6 +9,7 @@ class FetchRequest extends LazyAbort implements HttpRequest {
   readonly path: string;
   readonly query: string;
   readonly #host: string;
+  #linked = false;
 
   constructor(private readonly source: Request) {
     super();
@@ -17,9 +18,18 @@ class FetchRequest extends LazyAbort implements HttpRequest {
     this.path = pathname;
     this.query = search.slice(1);
     this.#host = host;
-    // The caller may have left while the app's middleware was at work.
-    if (source.signal.aborted) this.abort();
-    else source.signal.addEventListener("abort", () => this.abort());
+  }
+
+  /** Some hosts make the request's own signal only when it is asked for, and most calls need none. */
+  override get signal(): AbortSignal {
+    if (!this.#linked) {
+      this.#linked = true;
+      const { signal } = this.source;
+      // The caller may have left by now.
+      if (signal.aborted) this.abort();
+      else signal.addEventListener("abort", () => this.abort());
+    }
+    return super.signal;
   }
 
   header(name: string): string | undefined {
