@@ -3,11 +3,21 @@ import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { postgresStore, type SqlStore, sqliteStore } from "@a2a-es/store-sql";
+import pg from "pg";
 
 export type Engine = "SQLite" | "PostgreSQL";
 
 export function openDatabase(database: string): Promise<SqlStore> {
   return database.startsWith("postgres://") ? postgresStore(database) : sqliteStore(database);
+}
+
+/** Gives PostgreSQL's planner the statistics that autovacuum would have gathered while a real store grew. */
+export async function analyze(database: string): Promise<void> {
+  if (!database.startsWith("postgres://")) return;
+  const client = new pg.Client(database);
+  await client.connect();
+  await client.query("ANALYZE");
+  await client.end();
 }
 
 /** Gives `use` one database for each side of a row. */

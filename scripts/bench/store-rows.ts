@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { connect } from "@a2a-es/client";
 import type { StreamResponse, TaskState } from "@a2a-es/types";
-import { type Engine, openDatabase, withDatabases } from "./databases.js";
+import { analyze, type Engine, openDatabase, withDatabases } from "./databases.js";
 import { load, type Side } from "./measure.js";
 import { type Contender, type Result, type Row, serverCpu, timed, withServers } from "./row.js";
 import type { ServerSpec } from "./server.js";
@@ -52,6 +52,7 @@ async function fill(database: string, count: number): Promise<void> {
   };
   await load(one, 1000, (started) => started < count);
   await store.close();
+  await analyze(database);
 }
 
 function listing(database: string, tasks: number, status: TaskState | undefined): Contender {

@@ -22,6 +22,17 @@ export function breakOff(response: NodeResponse, logger: Logger, error: unknown)
   response.destroy();
 }
 
+const ENCODE_ONCE_ABOVE = 64 * 1024;
+const utf8 = new TextEncoder();
+
+/** Node.js goes over a string once for its length and once more to send it. A long one is encoded in a single pass. */
+function sendable(text: string): string | Buffer {
+  if (text.length < ENCODE_ONCE_ABOVE) return text;
+  const bytes = Buffer.allocUnsafeSlow(text.length);
+  const { read, written } = utf8.encodeInto(text, bytes);
+  return read === text.length ? bytes : Buffer.concat([bytes.subarray(0, written), Buffer.from(text.slice(read))]);
+}
+
 export class Exchange extends NodeRequestHead implements HttpRequest {
   #answered = false;
 
@@ -47,14 +58,15 @@ export class Exchange extends NodeRequestHead implements HttpRequest {
 
   send({ status, headers, body }: HttpResponse): void {
     const response = this.response as ServerResponse;
-    if (typeof body === "string") headers["content-length"] = String(Buffer.byteLength(body));
+    const whole = typeof body === "string" ? sendable(body) : undefined;
+    if (whole !== undefined) headers["content-length"] = String(Buffer.byteLength(whole));
     response.writeHead(status, headers);
     if (typeof body === "function") {
       void this.#stream(body, response);
       return;
     }
     this.#answered = true;
-    response.end(body);
+    response.end(whole);
     if (status >= 400 && !this.request.complete) this.#discardUpload();
   }
 

@@ -70,6 +70,11 @@ describe("JSON-RPC", () => {
     expect(textOf((await rpc((await start()).url, "SendMessage", { message: userMessage(text) })).result)).toBe(text);
   });
 
+  test.each(["x", "é", "x😀"])("a long answer of %s arrives whole", async (piece) => {
+    const text = piece.repeat(70_001);
+    expect(textOf((await rpc((await start()).url, "SendMessage", { message: userMessage(text) })).result)).toBe(text);
+  });
+
   test("a 0.3 role sent to 1.0 names the field and the right value", async () => {
     const { error } = await rpc((await start()).url, "SendMessage", { message: userMessage("hi", { role: "user" }) });
     expect(error.data[1].fieldViolations).toEqual([

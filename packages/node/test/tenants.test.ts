@@ -12,9 +12,10 @@ const tenants = { acme: named("Acme"), "globex corp": named("Globex") };
 const as = (token) => ({ headers: { authorization: `Bearer ${token}` } });
 
 describe.each(MATRIX)("$transport $version", (pin) => {
-  const hasPath = pin.version === "1.0" || pin.transport !== "GRPC";
+  // A 0.3 gRPC request has no way to name a tenant.
+  const withPath = pin.version === "1.0" || pin.transport !== "GRPC" ? test : () => {};
 
-  test.runIf(hasPath)("a tenant's own card leads to its agent", async () => {
+  withPath("a tenant's own card leads to its agent", async () => {
     const { url } = await start(named("Root"), { tenants });
     const remote = await connect(`${url}/globex corp`, { ...pin, cache: false });
     expect([remote.card.name, textOf(await remote.send("hi"))]).toEqual(["Globex", "Globex"]);
@@ -30,7 +31,7 @@ describe.each(MATRIX)("$transport $version", (pin) => {
     await expect((await server.client({ ...pin, ...as("e") })).send("hi")).rejects.toThrow('no tenant "gone"');
   });
 
-  test.runIf(hasPath)("a credential for one tenant is useless in another", async () => {
+  withPath("a credential for one tenant is useless in another", async () => {
     const { url } = await start(named("Root"), { tenants, auth: [bearer({ ada: { secret: "a", tenant: "acme" } })] });
     await expect(
       (await connect(`${url}/globex corp`, { ...pin, ...as("a"), cache: false })).send("hi"),

@@ -18,6 +18,12 @@ import { type Frame, FrameReader, frame, inflate, PREFIX } from "./framing.js";
 import { errorFromTrailers } from "./status.js";
 
 const TRAILERS_WAIT_MS = 50;
+const CALL_HEADERS = {
+  ":method": "POST",
+  "content-type": "application/grpc",
+  "grpc-accept-encoding": "gzip",
+  te: "trailers",
+};
 
 export interface GrpcClientOptions {
   /** `https://host:port`, or `http://host:port` for plain text. */
@@ -83,14 +89,9 @@ class GrpcCall {
     request: Uint8Array,
   ) {
     const { channel, route, call, limit } = setup;
-    const { stream, unsent, cancel } = channel.open({
-      ...call.headers,
-      ":method": "POST",
-      ":path": route.path,
-      "content-type": "application/grpc",
-      "grpc-accept-encoding": "gzip",
-      te: "trailers",
-    });
+    const { stream, unsent, cancel } = channel.open(
+      Object.assign({}, call.headers, CALL_HEADERS, { ":path": route.path }),
+    );
     this.#stream = stream;
     this.#unsent = unsent;
     this.#cancel = cancel;
