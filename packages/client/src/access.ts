@@ -1,6 +1,7 @@
 // Which origins get the user's credentials, and the HTTP client for each.
 import { A2AError } from "@a2a-es/core";
 import type { HttpClient } from "@a2a-es/core/binding";
+import { remote } from "@a2a-es/core/binding";
 import { platform } from "#platform";
 import { fetchClient } from "./fetch-client.js";
 import type { ConnectOptions, TlsOptions } from "./options.js";
@@ -53,5 +54,5 @@ export function untrusted(origin: string): A2AError {
   const error = new A2AError("PERMISSION_DENIED", `${problem}. If you trust it, add it to trustedOrigins`, {
     metadata: { origin },
   });
-  return Object.assign(error, { unsent: true, remote: true });
+  return remote(Object.assign(error, { unsent: true }));
 }

@@ -1,6 +1,7 @@
 // Which of a card's interfaces to use, in which order (sections 3.6.3 and 8.3.2).
 import { bindingName } from "@a2a-es/compat-v03/card";
 import { A2AError, type AgentInterface } from "@a2a-es/core";
+import { remote } from "@a2a-es/core/binding";
 import { platform } from "#platform";
 import { type FoundCard, isLoopback } from "./discovery.js";
 import type { ConnectOptions } from "./options.js";
@@ -38,9 +39,7 @@ export function negotiate({ card, url: cardUrl }: FoundCard, options: ConnectOpt
     ? "UNSUPPORTED_OPERATION"
     : "VERSION_NOT_SUPPORTED";
   const wanted = `${(asked ?? known).join(" or ")} in version ${versions.join(" or ")}`;
-  throw Object.assign(new A2AError(code, `The agent has no usable interface for ${wanted}. It offers ${offered}`), {
-    remote: true,
-  });
+  throw remote(new A2AError(code, `The agent has no usable interface for ${wanted}. It offers ${offered}`));
 }
 
 /** `near` is where the card came from, which settles what the interface's address leaves open. */

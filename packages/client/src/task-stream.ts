@@ -13,7 +13,7 @@ import {
   type Task,
   TaskFolder,
 } from "@a2a-es/core";
-import { invalidResponse } from "@a2a-es/core/binding";
+import { invalidResponse, remote } from "@a2a-es/core/binding";
 import { dropsArtifacts, eventsBetween, mergedArtifacts } from "./catch-up.js";
 import type { CallOptions } from "./options.js";
 import { backoff, deadline, isTransient, sleep } from "./timing.js";
@@ -182,10 +182,6 @@ export class TaskStream implements Events {
     this.#done = this.#reply !== undefined || isTerminal(state) || paused;
     return news;
   }
-}
-
-function remote(error: A2AError): A2AError {
-  return Object.assign(error, { remote: true });
 }
 
 /** A single response as a stream. `member` wraps a value that is not yet an event. */

@@ -1,4 +1,5 @@
 import { A2AError } from "@a2a-es/core";
+import { remote } from "@a2a-es/core/binding";
 
 /** A call's signal. `end` must be called when the call is over. */
 export interface Deadline {
@@ -15,7 +16,7 @@ export function deadline(signal: AbortSignal | undefined, timeoutMs: number | un
   const forward = (): void => controller.abort(signal?.reason);
   const timer = setTimeout(() => {
     const error = new A2AError("DEADLINE_EXCEEDED", `The agent did not finish answering within ${timeoutMs} ms`);
-    controller.abort(Object.assign(error, { remote: true }));
+    controller.abort(remote(error));
   }, timeoutMs);
   signal?.addEventListener("abort", forward);
   return {

@@ -1,6 +1,6 @@
 // Chooses, from what the user has, the credentials that the agent's card asks for (section 7.3).
 import { A2AError, type AgentCard, type SecurityScheme } from "@a2a-es/core";
-import { bodyDigest, HMAC_SCHEME, hmacSign, toBase64 } from "@a2a-es/core/binding";
+import { bodyDigest, HMAC_SCHEME, hmacSign, remote, toBase64 } from "@a2a-es/core/binding";
 import type { InterceptedCall, Interceptor } from "../options.js";
 import { unlessAborted } from "../timing.js";
 import { type OAuthOptions, OAuthSession, oauthFlowFor } from "./oauth.js";
@@ -67,9 +67,8 @@ function choose({ card, hasCertificate }: InterceptedCall, given: Credentials): 
   if (given.bearer) return [bearerToken(given.bearer)];
   if (requirements.length === 0 || requirements.some((each) => Object.keys(each).length === 0)) return [];
   const wanted = requirements.map((each) => Object.keys(each).join(" with ")).join(", or ");
-  throw Object.assign(
+  throw remote(
     new A2AError("UNAUTHENTICATED", `None of the credentials given meets the agent's card, which asks for ${wanted}`),
-    { remote: true },
   );
 }
 

@@ -1,5 +1,6 @@
 // Keeps an OAuth access token fresh.
 import { A2AError, type AgentCard, type SecurityScheme } from "@a2a-es/core";
+import { remote } from "@a2a-es/core/binding";
 import type { OAuthEndpoints } from "./oauth-configuration.js";
 import type { TokenResponse } from "./oauth-grants.js";
 
@@ -116,7 +117,7 @@ export class OAuthSession {
       if (cause instanceof A2AError) throw cause;
       const { error, error_description: description, message } = cause as Record<string, string | undefined>;
       const problem = `No access token could be had: ${error ? `${error} ${description ?? ""}` : message}`;
-      throw Object.assign(new A2AError("UNAUTHENTICATED", problem.trim(), { cause }), { remote: true });
+      throw remote(new A2AError("UNAUTHENTICATED", problem.trim(), { cause }));
     }
     const life = response.expires_in === undefined ? Number.POSITIVE_INFINITY : response.expires_in * 1000;
     const expiresAt = Number.isFinite(life) ? Date.now() + life : undefined;

@@ -1,7 +1,7 @@
 // HTTP on node:http, which costs well under half of what fetch does.
 import type { Agent, ClientRequest, IncomingMessage } from "node:http";
 import type { LookupFunction, Socket } from "node:net";
-import { connectionError, type HttpClient, type HttpReply } from "@a2a-es/core/binding";
+import { connectionError, type HttpClient, type HttpReply, remote } from "@a2a-es/core/binding";
 import { CONNECT_TIMEOUT_MS, headerOf, readBody, TCP_KEEP_ALIVE_MS } from "@a2a-es/core/node";
 import type { ConnectOptions, TlsOptions } from "../options.js";
 
@@ -32,7 +32,7 @@ export function lookupOf(url: string, lookupFor: LookupFor): LookupFunction {
   try {
     return lookupFor(url) as LookupFunction;
   } catch (error) {
-    throw Object.assign(connectionError(new URL(url).origin, error, true), { remote: true });
+    throw remote(connectionError(new URL(url).origin, error, true));
   }
 }
 

@@ -118,8 +118,13 @@ export async function sendHttp(
 export function clientError(error: unknown, signal?: AbortSignal): unknown {
   if (signal?.aborted) return signal.reason;
   const typed = error instanceof ReadError ? invalidResponse(error.message) : error;
-  if (typed instanceof A2AError) typed.remote = true;
-  return typed;
+  return typed instanceof A2AError ? remote(typed) : typed;
+}
+
+/** Marks an error as that of a call to another agent, so that a server does not take it for its own agent's answer. */
+export function remote(error: A2AError): A2AError {
+  error.remote = true;
+  return error;
 }
 
 export function invalidResponse(problem: string): A2AError {
