@@ -11,6 +11,7 @@ import {
   invoke,
   isObject,
   parseJson,
+  printResponse,
   publicError,
   quoted,
   type Route,
@@ -56,7 +57,7 @@ export function jsonRpcHandler(
       if (id === undefined) return await acknowledge(route, result);
 
       const prefix = `{"jsonrpc":"2.0","id":${id},"result":`;
-      const data = (value: unknown): string => `${prefix}${JSON.stringify(operation.writeResponse(value))}}`;
+      const data = (value: unknown): string => `${prefix}${printResponse(operation, value)}}`;
       const response = operation.streaming
         ? await eventStream(result as AsyncIterable<unknown>, {
             endpoint,

@@ -9,6 +9,7 @@ import {
   type IncomingCall,
   invoke,
   parseJson,
+  printResponse,
   publicError,
   quoted,
   readJsonText,
@@ -52,7 +53,7 @@ export function restHandler(endpoint: Endpoint, dialects: readonly RestDialect[]
       const text = rule.body ? await readJsonText(request, call, endpoint.maxMessageBytes) : "";
       const input = (): unknown => fromHttp(route, { path, query: request.query }, text === "" ? {} : parseJson(text));
       const result = await invoke(endpoint, route, input, call);
-      const data = (value: unknown): string => JSON.stringify(operation.writeResponse(value));
+      const data = (value: unknown): string => printResponse(operation, value);
       const errorData = (error: A2AError): string => JSON.stringify(dialect.writeError(error));
       const response = operation.streaming
         ? await eventStream(result as AsyncIterable<unknown>, { endpoint, call, data, errorData })

@@ -3,6 +3,8 @@ import { ReadError, unexpected } from "./read-error.js";
 
 const NUMBER = /^-?\d+(\.\d+)?([eE][+-]?\d+)?$/;
 const TIMESTAMP = /^(\d{4}-\d\d-(\d\d)T(?:[01]\d|2[0-3]):[0-5]\d:[0-5]\d)(?:\.(\d{1,9}))?(Z|[+-]\d\d:\d\d)$/;
+/** Getting the memory for one long decoded string costs several times more than decoding it. */
+const BASE64_PIECE = 32 * 1024;
 
 export function string(input: unknown): string {
   if (typeof input === "string") return input;
@@ -78,13 +80,14 @@ export function bytes(input: unknown): string {
 }
 
 /** Decoding is many times faster than a regular expression. Its length gives away any white space that it skipped. */
-function isPaddedBase64(text: string): boolean {
-  const padding = text.endsWith("==") ? 2 : text.endsWith("=") ? 1 : 0;
+export function isPaddedBase64(text: string): boolean {
+  let size = text.endsWith("==") ? 2 : text.endsWith("=") ? 1 : 0;
   try {
-    return text.length % 4 === 0 && atob(text).length === (text.length / 4) * 3 - padding && !/\s/.test(text.slice(-4));
+    for (let at = 0; at < text.length; at += BASE64_PIECE) size += atob(text.slice(at, at + BASE64_PIECE)).length;
   } catch {
     return false;
   }
+  return size === (text.length / 4) * 3 && !/\s/.test(text.slice(-4));
 }
 
 /** RFC 3339 with any offset becomes UTC with 3, 6 or 9 digits of fraction (section 5.6.1). */

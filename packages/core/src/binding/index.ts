@@ -7,6 +7,7 @@ export * from "./hmac.js";
 export * from "./http.js";
 export * from "./json.js";
 export * from "./lazy-abort.js";
+export * from "./print-response.js";
 export * from "./serving.js";
 export * from "./streams.js";
 export * from "./wire-errors.js";
