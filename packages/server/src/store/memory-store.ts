@@ -1,5 +1,6 @@
 import { A2AError, isTerminal, type StreamResponse, type Task, TaskFolder, type TaskView } from "@a2a-es/core";
 import { advance } from "./advance.js";
+import { LogPacker, type PackedLog, unpack } from "./log-packer.js";
 import { MemoryCollections } from "./memory-records.js";
 import { MemoryWebhooks } from "./memory-webhooks.js";
 import type { CollectionOptions, Records } from "./records.js";
@@ -19,13 +20,16 @@ export interface MemoryStoreOptions {
 
 interface Entry {
   head: TaskHead;
-  events: StreamResponse[];
+  /** The events, packed once `isPacked` says so of the head. */
+  log: StreamResponse[] | PackedLog;
   bytes: number;
   /** Kept for a long log, so that reading it again folds only what is new. */
   folded: { folder: TaskFolder; length: number } | undefined;
 }
 
 const LONG_LOG = 16;
+/** Finding an event in a packed log means stepping over those before it, so a longer one stays as it is. */
+const LONGEST_PACKED = 10_000;
 const MIB = 1024 * 1024;
 
 /**
@@ -44,6 +48,7 @@ class MemoryStore implements TaskStore {
     makeRoom: () => this.#makeRoom(0),
   });
   readonly #index = new TaskIndex<Entry>();
+  readonly #packer = new LogPacker();
   readonly #watchers = new Watchers();
   /** In the order in which they finished. */
   #finished: Entry[] = [];
@@ -58,7 +63,7 @@ class MemoryStore implements TaskStore {
   async create(head: TaskHead, events: StreamResponse[]): Promise<boolean> {
     if (this.#tasks.has(head.id)) return false;
     this.#makeRoom(1);
-    const entry: Entry = { head, events: events.slice(), bytes: 0, folded: undefined };
+    const entry: Entry = { head, log: events.slice(), bytes: 0, folded: undefined };
     this.#tasks.set(head.id, entry);
     this.#index.add(entry);
     this.#record(entry, events);
@@ -71,7 +76,7 @@ class MemoryStore implements TaskStore {
     if (!head) return undefined;
     // What a running agent writes is always kept, but a caller can be told to come back.
     if (change.events[0]?.message) this.#makeRoom(0);
-    for (const event of change.events) entry.events.push(event);
+    for (const event of change.events) (entry.log as StreamResponse[]).push(event);
     this.#index.update(entry, head);
     this.#record(entry, change.events);
     this.webhooks.onAppend(id);
@@ -84,7 +89,7 @@ class MemoryStore implements TaskStore {
 
   async read(id: string, after: number, limit: number): Promise<Slice | undefined> {
     const entry = this.#tasks.get(id);
-    return entry && { head: entry.head, events: entry.events.slice(after, after + limit) };
+    return entry && { head: entry.head, events: eventsOf(entry, after, after + limit) };
   }
 
   async load(id: string, view: TaskView): Promise<Snapshot | undefined> {
@@ -117,11 +122,8 @@ class MemoryStore implements TaskStore {
     const bytes = weigh(events);
     entry.bytes += bytes;
     this.#bytes += bytes;
-    if (isTerminal(entry.head.state)) {
-      // A grown array has spare room, which a copy does not.
-      entry.events = entry.events.slice();
-      this.#finished.push(entry);
-    }
+    if (isTerminal(entry.head.state)) this.#finished.push(entry);
+    if (isPacked(entry.head)) entry.log = this.#packer.pack(entry.head, entry.log as StreamResponse[]);
     this.#watchers.notify(entry.head.id, { head: entry.head, events });
   }
 
@@ -162,10 +164,21 @@ class MemoryStore implements TaskStore {
   }
 }
 
+function isPacked({ state, length }: TaskHead): boolean {
+  return isTerminal(state) && length <= LONGEST_PACKED;
+}
+
+function eventsOf({ head, log }: Entry, start: number, end: number): StreamResponse[] {
+  return isPacked(head) ? unpack(head, log, start, end) : (log.slice(start, end) as StreamResponse[]);
+}
+
 function snapshotOf(entry: Entry, view: TaskView): Snapshot {
-  const { head, events } = entry;
+  const { head } = entry;
   const folded = entry.folded ?? { folder: new TaskFolder(), length: 0 };
-  while (folded.length < events.length) folded.folder.add(events[folded.length++] as StreamResponse);
-  if (events.length > LONG_LOG) entry.folded = folded;
+  if (folded.length < head.length) {
+    for (const event of eventsOf(entry, folded.length, head.length)) folded.folder.add(event);
+    folded.length = head.length;
+  }
+  if (head.length > LONG_LOG) entry.folded = folded;
   return { head, task: folded.folder.snapshot(view) as Task };
 }
