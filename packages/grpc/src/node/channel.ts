@@ -6,7 +6,7 @@ import {
   type OutgoingHttpHeaders,
 } from "node:http2";
 import type { ConnectionOptions } from "node:tls";
-import { CONNECT_TIMEOUT_MS, HTTP2_SETTINGS, TCP_KEEP_ALIVE_MS, widenWindow } from "@a2a-es/core/node";
+import { CONNECT_TIMEOUT_MS, HTTP2_SETTINGS, releaseStream, TCP_KEEP_ALIVE_MS, widenWindow } from "@a2a-es/core/node";
 
 const IDLE_MS = 30_000;
 /** Servers built on nghttp2 drop a connection, with all its calls, after 1,000 resets. New calls move on before that. */
@@ -43,6 +43,7 @@ export class Channel {
     const stream = session.request(headers);
     if (connection.calls++ === 0) session.ref();
     stream.on("close", () => {
+      releaseStream(stream);
       if (--connection.calls > 0) return;
       if (connection === this.#current) session.unref();
       else session.close();
