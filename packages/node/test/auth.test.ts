@@ -21,7 +21,7 @@ import {
 } from "@a2a-es/server";
 import { exportJWK, generateKeyPair, SignJWT, UnsecuredJWT } from "jose";
 import { generate } from "selfsigned";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { json } from "../../client/test/mock-agent.js";
 import { collect, MATRIX, mock, post, rpc, start, TRANSPORTS, userMessage } from "./harness.js";
 
@@ -135,6 +135,29 @@ describe("JWTs", () => {
     });
     expect(await statusFor(server, token("ES256", { org: "acme" }))).toBe(200);
     expect(await statusFor(server, token("ES256", { org: "acme", ...overrides }))).toBe(401);
+  });
+
+  test("one that has passed is refused from its expiry on, and soon after its key is withdrawn", async () => {
+    vi.useFakeTimers({ toFake: ["Date"] });
+    onTestFinished(() => vi.useRealTimers());
+    let published = keys;
+    const { url } = await mock((_, response) => json(response, published));
+    const server = await start(undefined, { auth: [jwt({ ...claims, keys: new URL(url) })] });
+    const statusAfter = (seconds, bearerToken) => {
+      vi.setSystemTime(Date.now() + seconds * 1000);
+      return statusFor(server, bearerToken);
+    };
+    // The tolerance leaves it three seconds.
+    const brief = token("ES256", { exp: Date.now() / 1000 - 27 });
+    expect([await statusAfter(0, brief), await statusAfter(1, brief), await statusAfter(3, brief)]).toEqual([
+      200, 200, 401,
+    ]);
+
+    const lasting = token("ES256", { exp: 4e9 });
+    expect(await statusAfter(0, lasting)).toBe(200);
+    published = { keys: [] };
+    // jose keeps a key set for ten minutes.
+    expect(await statusAfter(601, lasting)).toBe(401);
   });
 
   test("one issuer's outage does not lock out another's callers", async () => {

@@ -1,6 +1,6 @@
 // Chooses, from what the user has, the credentials that the agent's card asks for (section 7.3).
 import { A2AError, type AgentCard, type SecurityScheme } from "@a2a-es/core";
-import { bodyDigest, HMAC_SCHEME, hmacSign, remote, toBase64 } from "@a2a-es/core/binding";
+import { HMAC_SCHEME, hmacSign, remote, sha256, toBase64 } from "@a2a-es/core/binding";
 import type { InterceptedCall, Interceptor } from "../options.js";
 import { unlessAborted } from "../timing.js";
 import { type OAuthOptions, OAuthSession, oauthFlowFor } from "./oauth.js";
@@ -113,7 +113,7 @@ function hmac({ key, secret }: NonNullable<Credentials["hmac"]>): Presenter {
     present(call) {
       call.finishers.push(async ({ method, url, headers, body }) => {
         const time = String(Math.floor(Date.now() / 1000));
-        const parameters = { key, time, nonce: crypto.randomUUID(), digest: await bodyDigest(body) };
+        const parameters = { key, time, nonce: crypto.randomUUID(), digest: await sha256(body) };
         const request = {
           method,
           path: url.pathname,

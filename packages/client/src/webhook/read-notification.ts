@@ -3,12 +3,12 @@ import { JSONRPC_V03 } from "@a2a-es/compat-v03";
 import { A2AError, type StreamResponse, type TaskPushNotificationConfig } from "@a2a-es/core";
 import {
   asParams,
-  bodyDigest,
   decodeText,
   isObject,
   MAX_MESSAGE_BYTES,
   parseJson,
   readWebBody,
+  sha256,
   V1,
 } from "@a2a-es/core/binding";
 
@@ -66,8 +66,6 @@ async function checkSecrets(headers: Headers, { token, authentication }: Webhook
 
 /** Digests are compared, so the time that it takes says nothing of the secret. */
 async function isSecret(presented: string, secret: string): Promise<boolean> {
-  const [left, right] = await Promise.all(
-    [presented, secret].map((text) => bodyDigest(new TextEncoder().encode(text))),
-  );
+  const [left, right] = await Promise.all([presented, secret].map((text) => sha256(text)));
   return left === right;
 }

@@ -1,5 +1,6 @@
 export { MAX_NESTING, quoted, ReadError } from "@a2a-es/types";
 export { fromBase64, toBase64 } from "#base64";
+export { sha256 } from "#sha256";
 export { ERRORS, GRPC_STATUSES } from "../errors.js";
 export * from "./calling.js";
 export * from "./dialect.js";

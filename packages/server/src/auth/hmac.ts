@@ -1,6 +1,6 @@
-import { bodyDigest, HMAC_SCHEME, hmacVerify } from "@a2a-es/core/binding";
+import { HMAC_SCHEME, hmacSign, sha256 } from "@a2a-es/core/binding";
 import { type AuthScheme, REALM } from "./scheme.js";
-import { holdersOf, type Secrets } from "./secrets.js";
+import { equalInConstantTime, holdersOf, type Secrets } from "./secrets.js";
 import type { Named } from "./simple-schemes.js";
 
 export interface HmacOptions extends Named {
@@ -33,18 +33,13 @@ export function hmac(keys: Secrets, { name = "hmac", windowMs = 300_000 }: HmacO
         query: request.query,
         header: (each: string) => request.header(each),
       };
-      if (
-        !holder ||
-        !fresh ||
-        !nonce ||
-        !(await hmacVerify(holder.secret, signed, { key, time, nonce, digest, signature }))
-      )
-        return undefined;
+      if (!holder || !fresh || !nonce) return undefined;
+      const expected = await hmacSign(holder.secret, signed, { key, time, nonce, digest });
+      if (!equalInConstantTime(signature, expected)) return undefined;
       // A request dated at the far edge of the window stays fresh for twice its length.
       const first = await records("a2a.nonces").create(JSON.stringify([key, nonce]), true, { ttlMs: 2 * windowMs });
-      return first
-        ? { ...holder.principal, coversBody: async (body) => (await bodyDigest(body)) === digest }
-        : undefined;
+      const coversBody = async (body: Uint8Array): Promise<boolean> => (await sha256(body)) === digest;
+      return first ? { coversBody, ...holder.principal } : undefined;
     },
   };
 }

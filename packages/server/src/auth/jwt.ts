@@ -38,6 +38,9 @@ const ASYMMETRIC = [
 /** jose's codes for a key set that could not be had, which is no fault of the token's. */
 const KEYS_UNAVAILABLE = /^(ERR_JOSE_GENERIC|ERR_JWKS_TIMEOUT|ERR_JWKS_INVALID)$/;
 const REDISCOVER_AFTER_MS = 1000;
+/** A caller sends one token with many calls, so its signature is checked only this often. */
+const TRUSTED_MS = 10_000;
+const MAX_TRUSTED = 10_000;
 
 /**
  * Bearer tokens that are JWTs. Each must have the issuer, the audience, a subject and an expiry.
@@ -59,6 +62,7 @@ export function jwt(options: JwtOptions): AuthScheme {
     clockTolerance: CLOCK_TOLERANCE_S,
     algorithms: secret ? ["HS256"] : ASYMMETRIC,
   };
+  const trustedUntil = new Map<string, number>();
   let keys: Promise<JWTVerifyGetKey> | undefined;
 
   const getKey: JWTVerifyGetKey = async (...token) => {
@@ -74,9 +78,14 @@ export function jwt(options: JwtOptions): AuthScheme {
   async function claimsOf(token: string): Promise<JWTPayload | undefined> {
     const { decodeJwt, jwtVerify, errors } = await loadJose();
     try {
+      const claims = decodeJwt(token);
       // Another issuer's token must not wait for, or fail with, this one's keys.
-      if (decodeJwt(token).iss !== issuer) return undefined;
-      return (await jwtVerify(token, getKey, checks)).payload;
+      if (claims.iss !== issuer) return undefined;
+      if (Date.now() < (trustedUntil.get(token) ?? 0)) return claims;
+      await jwtVerify(token, getKey, checks);
+      if (trustedUntil.size >= MAX_TRUSTED) trustedUntil.clear();
+      trustedUntil.set(token, Math.min(Date.now() + TRUSTED_MS, expiryOf(claims)));
+      return claims;
     } catch (cause) {
       if (cause instanceof errors.JOSEError && !KEYS_UNAVAILABLE.test(cause.code)) return undefined;
       throw new A2AError("UNAVAILABLE", "The token cannot be checked now: its issuer's keys are out of reach", {
@@ -89,10 +98,13 @@ export function jwt(options: JwtOptions): AuthScheme {
   const scheme = bearerScheme(name, async (token) => {
     const claims = await claimsOf(token);
     const principal = claims && principalOf(claims, options);
-    const expiresAt = ((claims?.exp ?? 0) + CLOCK_TOLERANCE_S) * 1000;
-    return principal && { ...principal, isStillValid: () => Date.now() < expiresAt };
+    return principal && Object.assign({}, principal, { isStillValid: () => Date.now() < expiryOf(claims) });
   });
   return { ...scheme, declaration: declarationOf(options) };
+}
+
+function expiryOf({ exp = 0 }: JWTPayload): number {
+  return (exp + CLOCK_TOLERANCE_S) * 1000;
 }
 
 let jose: Promise<typeof import("jose")> | undefined;

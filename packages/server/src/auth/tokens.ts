@@ -1,5 +1,5 @@
 // Bearer tokens that are kept in the store, so that they can be issued and revoked while servers run.
-import { bodyDigest } from "@a2a-es/core/binding";
+import { sha256 } from "@a2a-es/core/binding";
 import type { Records } from "../store/records.js";
 import type { TaskStore } from "../store/task-store.js";
 import type { AuthScheme } from "./scheme.js";
@@ -22,6 +22,7 @@ export interface TokenInfo extends NewToken {
   lastUsedAt?: string;
 }
 
+/** A token is 256 random bits, so a plain hash is as good as a slow one. */
 type Stored = TokenInfo & { hash: string };
 
 const COLLECTION = "a2a.tokens";
@@ -36,11 +37,6 @@ function randomHex(bytes: number): string {
   );
 }
 
-/** A token is 256 random bits, so a plain hash is as good as a slow one. */
-function hashOf(token: string): Promise<string> {
-  return bodyDigest(new TextEncoder().encode(token));
-}
-
 /** Makes a token. This is the only time that its secret can be had: the store keeps a hash. */
 export async function createToken(
   store: TaskStore,
@@ -51,7 +47,7 @@ export async function createToken(
     throw new TypeError("A token's tenant cannot be empty: leave it out for a token that is good for all");
   const info = { prefix: `a2a_${randomHex(6)}`, name, tenant, scopes, createdAt: new Date().toISOString() };
   const token = `${info.prefix}_${randomHex(32)}`;
-  const created = await store.records<Stored>(COLLECTION).create(info.prefix, { ...info, hash: await hashOf(token) });
+  const created = await store.records<Stored>(COLLECTION).create(info.prefix, { ...info, hash: await sha256(token) });
   return created ? { ...info, token } : createToken(store, info);
 }
 
@@ -88,7 +84,7 @@ export function managedTokens({ name = "bearer" }: Named = {}): AuthScheme {
     if (!prefix) return undefined;
     const tokens = records<Stored>(COLLECTION);
     const record = await tokens.get(prefix);
-    if (!record || !equalInConstantTime(await hashOf(token), record.value.hash)) return undefined;
+    if (!record || !equalInConstantTime(await sha256(token), record.value.hash)) return undefined;
     const { value, version } = record;
     if (!value.lastUsedAt || Date.now() - Date.parse(value.lastUsedAt) > USE_RECORDED_EVERY_MS) {
       // Only this version is replaced, so a token that has just been revoked is not brought back.

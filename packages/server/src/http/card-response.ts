@@ -1,7 +1,7 @@
 // The card over HTTP, cacheable as section 8.6 asks.
 import { cardForBoth } from "@a2a-es/compat-v03";
 import type { AgentCard, RequestHead } from "@a2a-es/core";
-import { bodyDigest, type HttpResponse, headerList, requestedVersion } from "@a2a-es/core/binding";
+import { type HttpResponse, headerList, requestedVersion, sha256 } from "@a2a-es/core/binding";
 import { methodNotAllowed } from "@a2a-es/rest";
 import type { Hosting } from "../card.js";
 
@@ -21,7 +21,7 @@ async function render(unsigned: AgentCard, sign: Hosting["sign"]): Promise<Rendi
   const card = await sign(unsigned);
   // A signature's bytes differ each time that it is made, and all instances should agree on the tag.
   const stable = JSON.stringify([unsigned, card.signatures?.map((signature) => signature.protected)]);
-  const digest = await bodyDigest(new TextEncoder().encode(stable));
+  const digest = await sha256(stable);
   return {
     body: JSON.stringify(card),
     modified: new Date().toUTCString(),

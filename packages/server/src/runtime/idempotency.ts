@@ -1,5 +1,6 @@
 // Makes a send with an `Idempotency-Key` header safe to repeat, on any instance.
 import { type A2AError, invalidParams, type Message, type Task } from "@a2a-es/core";
+import { sha256 } from "@a2a-es/core/binding";
 import type { Records } from "../store/records.js";
 import { sleep } from "./clock.js";
 import { newId } from "./events.js";
@@ -123,7 +124,6 @@ async function attempt(send: Send, { records, key, keyed, lock }: Attempt): Prom
   }
 }
 
-async function digestOf(value: unknown): Promise<string> {
-  const digest = await crypto.subtle.digest("SHA-256", new TextEncoder().encode(sortedJson(value)));
-  return btoa(String.fromCharCode(...new Uint8Array(digest)));
+function digestOf(value: unknown): Promise<string> {
+  return sha256(sortedJson(value));
 }
