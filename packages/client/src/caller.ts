@@ -4,6 +4,7 @@ import {
   type A2AService,
   type AgentCard,
   type AgentInterface,
+  type CallContext,
   type FinalRequest,
   type OperationName,
 } from "@a2a-es/core";
@@ -11,8 +12,8 @@ import { begun, callService, type Dispatcher } from "@a2a-es/core/binding";
 import { operations } from "@a2a-es/types";
 import { type Access, untrusted } from "./access.js";
 import type { Choice } from "./negotiate.js";
-import type { CallOptions, ConnectOptions, InterceptedCall } from "./options.js";
-import { deadline, withRetries } from "./timing.js";
+import type { ConnectOptions, InterceptedCall } from "./options.js";
+import { withRetries } from "./timing.js";
 import { openTransport } from "./transports.js";
 
 /** Whatever the schema does not send by POST, and a cancel (section 3.3.1). */
@@ -38,30 +39,13 @@ export class Caller implements Dispatcher {
     return (this.#choices[0] as Choice).interface;
   }
 
-  async unary(method: OperationName, request: unknown, options: CallOptions): Promise<unknown> {
-    const { signal, end } = deadline(options.signal, options.timeoutMs ?? this.options.timeoutMs);
-    try {
-      return await this.#call(method, request, options, signal);
-    } finally {
-      end();
-    }
+  async *stream(method: OperationName, request: unknown, options: CallContext): AsyncIterable<unknown> {
+    yield* (await this.unary(method, request, options)) as AsyncIterable<unknown>;
   }
 
-  async *stream(method: OperationName, request: unknown, options: CallOptions): AsyncIterable<unknown> {
-    const { signal, end } = deadline(options.signal, options.timeoutMs ?? this.options.timeoutMs);
-    try {
-      yield* (await this.#call(method, request, options, signal)) as AsyncIterable<unknown>;
-    } finally {
-      end();
-    }
-  }
-
-  #call(
-    method: OperationName,
-    request: unknown,
-    options: CallOptions,
-    signal: AbortSignal | undefined,
-  ): Promise<unknown> {
+  /** For a stream, the response is an async iterable whose first event has arrived. */
+  unary(method: OperationName, request: unknown, options: CallContext): Promise<unknown> {
+    const { signal } = options;
     const idempotent = isIdempotent(method);
     return withRetries({ retries: this.options.retries, signal, idempotent }, async () => {
       let first: A2AError | undefined;
@@ -102,7 +86,7 @@ export class Caller implements Dispatcher {
   async #send(
     choice: Choice,
     { method, request, headers, finishers, signal }: InterceptedCall,
-    options: CallOptions,
+    options: CallContext,
   ): Promise<unknown> {
     const { access } = this;
     if (!access.trusts(choice.origin) && (access.identifies || finishers.length > 0 || Object.keys(headers).length > 0))

@@ -1,7 +1,29 @@
 // The events that lead from the task that a caller has seen to a later snapshot of it.
-import { type Artifact, isSettled, type Part, type StreamResponse, type Task, textOf } from "@a2a-es/core";
+import {
+  type Artifact,
+  isSettled,
+  type Part,
+  type StreamResponse,
+  type Task,
+  type TaskFolder,
+  textOf,
+} from "@a2a-es/core";
 
-export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
+/** Folds a snapshot in, and gives what in it is new. `mayLag` says that it may be older than the events already folded. */
+export function catchUp(folder: TaskFolder, latest: Task, mayLag: boolean): StreamResponse[] {
+  const seen = folder.snapshot();
+  if (!seen || startedOver(seen, latest, mayLag)) {
+    folder.add({ task: latest });
+    return [{ task: latest }];
+  }
+  const news = eventsBetween(seen, latest);
+  for (const event of news) folder.add(event);
+  const artifacts = mergedArtifacts(folder.snapshot() as Task, latest);
+  folder.add({ task: { history: seen.history, ...latest, artifacts } });
+  return news;
+}
+
+function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   const ids = { taskId: latest.id, contextId: latest.contextId ?? "" };
   const known = new Map(seen.artifacts?.map((artifact) => [artifact.artifactId, artifact]));
   const events: StreamResponse[] = [];
@@ -19,16 +41,16 @@ export function eventsBetween(seen: Task, latest: Task): StreamResponse[] {
   return events;
 }
 
-/** Whether the task no longer has an artifact that was seen. No update can say that; only the snapshot itself can. */
-export function dropsArtifacts(seen: Task, latest: Task): boolean {
+/** A task that was run again has lost artifacts that were seen. No update can say that; only the snapshot itself can. */
+function startedOver(seen: Task, latest: Task, mayLag: boolean): boolean {
   const kept = new Set(latest.artifacts?.map(({ artifactId }) => artifactId));
-  // Some agents leave all artifacts out of a closing snapshot.
-  if (kept.size === 0 && isSettled(latest.status.state)) return false;
+  // Some agents leave all artifacts out of a closing snapshot, and an earlier one may not have them yet.
+  if (isSettled(latest.status.state) ? kept.size === 0 : mayLag) return false;
   return seen.artifacts?.some(({ artifactId }) => !kept.has(artifactId)) ?? false;
 }
 
 /** The artifacts of a task that has caught up with `latest`, which has the last word on names and metadata. */
-export function mergedArtifacts(seen: Task, latest: Task): Artifact[] | undefined {
+function mergedArtifacts(seen: Task, latest: Task): Artifact[] | undefined {
   const fresh = new Map(latest.artifacts?.map((artifact) => [artifact.artifactId, artifact]));
   return seen.artifacts?.map((artifact) => ({
     ...(fresh.get(artifact.artifactId) ?? artifact),

@@ -11,11 +11,12 @@ import { serviceOf } from "@a2a-es/core/binding";
 import type { A2AService } from "@a2a-es/types";
 import { Access, untrusted } from "./access.js";
 import { Caller } from "./caller.js";
+import { streamWithDeadline, withDeadline } from "./deadline.js";
 import { type CardSource, discover, type FoundCard } from "./discovery.js";
 import { type Choice, negotiate } from "./negotiate.js";
 import type { CallOptions, ConnectOptions, SendOptions } from "./options.js";
-import { once, TaskStream, type TaskStreamSetup } from "./task-stream.js";
-import { deadline } from "./timing.js";
+import { once, type Start, TaskFollower } from "./task-follower.js";
+import { type TaskStream, taskStream } from "./task-stream.js";
 
 /** A remote agent. Beside these conveniences it has the protocol's operations as they are. It needs no closing. */
 export interface Client extends A2AService<CallOptions> {
@@ -58,38 +59,46 @@ export async function connect(source: CardSource, options: ConnectOptions = {}):
       allowed.find(({ origin }) => origin === choice.origin)?.interface.protocolVersion,
   );
   if (choices.length === 0) throw untrusted((offered[0] as Choice).origin);
+  return clientOf(found.card, new Caller(found.card, choices, access, options), options.timeoutMs);
+}
 
-  const caller = new Caller(found.card, choices, access, options);
-  const service: A2AService<CallOptions> = serviceOf(caller);
-  const canStream = found.card.capabilities.streaming === true;
-  const follow = (start: TaskStreamSetup["start"], own: CallOptions): TaskStream =>
-    new TaskStream({ service, canStream, start, options: { ...own, timeoutMs: own.timeoutMs ?? options.timeoutMs } });
+/** Each method starts one deadline, which covers all the calls that it makes. */
+function clientOf(card: AgentCard, caller: Caller, timeoutMs: number | undefined): Client {
+  const service = serviceOf(caller);
+  const canStream = card.capabilities.streaming === true;
+
+  function follow(start: Start, options: CallOptions): TaskStream {
+    const follower = new TaskFollower(service, canStream);
+    const events = streamWithDeadline(options, timeoutMs, (timed) => follower.events(start, timed));
+    return taskStream(follower, events);
+  }
+
+  async function send(content: Content, options: SendOptions): Promise<SendMessageResponse> {
+    const result = await service.sendMessage(requestOf(content, options), options);
+    if (!result.task || options.returnImmediately || isSettled(result.task.status.state)) return result;
+    // Some agents answer before they are done, whatever they are asked.
+    const follower = new TaskFollower(service, canStream);
+    return taskStream(follower, follower.events(result.task.id, options)).result();
+  }
 
   return {
-    ...service,
-    card: found.card,
+    ...serviceOf({
+      unary: (method, request, own) => withDeadline(own, timeoutMs, (timed) => caller.unary(method, request, timed)),
+      stream: (method, request, own) =>
+        streamWithDeadline(own, timeoutMs, (timed) => caller.stream(method, request, timed)),
+    }),
+    card,
     get interface() {
       return caller.interface;
     },
-    watch: (taskId, own = {}) => follow(taskId, own),
+    send: (content, own = {}) => withDeadline(own, timeoutMs, (timed) => send(content, timed)),
     stream(content, own = {}) {
       if (canStream) return follow((context) => service.sendStreamingMessage(requestOf(content, own), context), own);
       // An early answer to a continued task may still show its pause, which would pass for the next one.
       const request = requestOf(content, { ...own, returnImmediately: !(own.taskId ?? messageFields(content).taskId) });
       return follow((context) => once(service.sendMessage(request, context)), own);
     },
-    async send(content, own = {}) {
-      const { signal, end } = deadline(own.signal, own.timeoutMs ?? options.timeoutMs);
-      const call = signal ? { ...own, signal, timeoutMs: Number.POSITIVE_INFINITY } : own;
-      try {
-        const result = await service.sendMessage(requestOf(content, own), call);
-        if (!result.task || own.returnImmediately || isSettled(result.task.status.state)) return result;
-        // Some agents answer before they are done, whatever they are asked.
-        return await follow(result.task.id, call).result();
-      } finally {
-        end();
-      }
-    },
+    watch: (taskId, own = {}) => follow(taskId, own),
   };
 }
 

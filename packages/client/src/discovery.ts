@@ -4,8 +4,10 @@ import { A2AError, type AgentCard } from "@a2a-es/core";
 import { clientError, decodeText, errorFromWire, parseJson } from "@a2a-es/core/binding";
 import { platform } from "#platform";
 import type { Access } from "./access.js";
+import { withDeadline } from "./deadline.js";
+import { isLoopback } from "./loopback.js";
 import type { ConnectOptions } from "./options.js";
-import { deadline, isTransient, withRetries } from "./timing.js";
+import { isTransient, withRetries } from "./timing.js";
 
 /** An origin, an agent's URL, a card's URL, a card file's path, or a card. */
 export type CardSource = string | URL | object;
@@ -21,19 +23,16 @@ export interface FoundCard {
 
 export const MAX_CARD_BYTES = 4 * 1024 * 1024;
 const MAX_REDIRECTS = 5;
-
-export function isLoopback(hostname: string): boolean {
-  return /^(localhost|127(\.\d+){3}|\[::1\])$/.test(hostname);
-}
+const DEFAULT_TIMEOUT_MS = 30_000;
 
 export async function discover(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {
-  const found = await locate(source, options, access);
+  const found = await withDeadline(options, DEFAULT_TIMEOUT_MS, (timed) => locate(source, timed, access));
   await options.verify?.(found.document);
   return { ...found, url: found.url ?? options.cardUrl };
 }
 
 async function locate(source: CardSource, options: ConnectOptions, access: Access): Promise<FoundCard> {
-  const { signal, end } = deadline(options.signal, options.timeoutMs ?? 30_000);
+  const { signal, retries } = options;
   try {
     if (typeof source !== "string" && !(source instanceof URL))
       return await fromOneSource("The object given", async () => source);
@@ -45,13 +44,9 @@ async function locate(source: CardSource, options: ConnectOptions, access: Acces
     }
     const url = asUrl(text);
     access.trust(url.href);
-    return await withRetries({ retries: options.retries, signal, idempotent: true }, () =>
-      search(url, { ...options, signal }, access),
-    );
+    return await withRetries({ retries, signal, idempotent: true }, () => search(url, options, access));
   } catch (error) {
     throw clientError(error, signal);
-  } finally {
-    end();
   }
 }
 

@@ -3,7 +3,8 @@ import { bindingName } from "@a2a-es/compat-v03/card";
 import { A2AError, type AgentInterface } from "@a2a-es/core";
 import { remote } from "@a2a-es/core/binding";
 import { platform } from "#platform";
-import { type FoundCard, isLoopback } from "./discovery.js";
+import type { FoundCard } from "./discovery.js";
+import { isLoopback } from "./loopback.js";
 import type { ConnectOptions } from "./options.js";
 
 /** An interface that this client can use. */

@@ -1,32 +1,4 @@
 import { A2AError } from "@a2a-es/core";
-import { remote } from "@a2a-es/core/binding";
-
-/** A call's signal. `end` must be called when the call is over. */
-export interface Deadline {
-  signal: AbortSignal | undefined;
-  end(): void;
-}
-
-const NOTHING = (): void => {};
-
-/** Joins a caller's signal with a timeout, which aborts with DEADLINE_EXCEEDED. */
-export function deadline(signal: AbortSignal | undefined, timeoutMs: number | undefined): Deadline {
-  if (timeoutMs === undefined || timeoutMs >= 2 ** 31 || signal?.aborted) return { signal, end: NOTHING };
-  const controller = new AbortController();
-  const forward = (): void => controller.abort(signal?.reason);
-  const timer = setTimeout(() => {
-    const error = new A2AError("DEADLINE_EXCEEDED", `The agent did not finish answering within ${timeoutMs} ms`);
-    controller.abort(remote(error));
-  }, timeoutMs);
-  signal?.addEventListener("abort", forward);
-  return {
-    signal: controller.signal,
-    end() {
-      clearTimeout(timer);
-      signal?.removeEventListener("abort", forward);
-    },
-  };
-}
 
 /** Stops waiting for work that takes no signal itself. */
 export function unlessAborted(work: unknown, signal: AbortSignal | undefined): unknown {

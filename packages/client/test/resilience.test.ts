@@ -281,3 +281,38 @@ test("an agent that is down is not tried in an older version at the same address
   await expect(remote.listTasks({})).rejects.toMatchObject({ code: "UNAVAILABLE" });
   expect([...tried]).toEqual(["1.0"]);
 });
+
+describe("one timeout covers all that a method does", () => {
+  // Each answer comes at once, so only a deadline over the whole method can end it.
+  const working = ({ answer }) => answer(task("WORKING"));
+  const scripts = {
+    SendMessage: ({ answer }) => answer({ task: task("WORKING") }),
+    SendStreamingMessage: ({ stream }) => stream([{ task: task("WORKING") }]),
+    SubscribeToTask: ({ answer }) => answer(UNSUPPORTED),
+    GetTask: working,
+    ListTasks: ({ response }) => response.writeHead(503, { "retry-after": "20" }).end(),
+  };
+  const methods = {
+    send: (remote, options) => remote.send("go", options),
+    stream: (remote, options) => remote.stream("go", options).result(),
+    watch: (remote, options) => remote.watch("t", options).result(),
+    listTasks: (remote, options) => remote.listTasks({}, options),
+  };
+
+  test.each(Object.entries(methods))("%s", async (_, call) => {
+    const late = (ms) => ({ code: "DEADLINE_EXCEEDED", message: expect.stringContaining(`within ${ms} ms`) });
+    const { remote } = await scriptedAgent(scripts, { timeoutMs: 30 });
+    await expect(call(remote)).rejects.toMatchObject(late(30));
+    await expect(call(remote, { timeoutMs: 120 })).rejects.toMatchObject(late(120));
+    const unlimited = { timeoutMs: Infinity, signal: AbortSignal.timeout(120) };
+    await expect(call(remote, unlimited)).rejects.toMatchObject({ name: "TimeoutError" });
+    await expect(call(remote, { signal: AbortSignal.abort("stopped") })).rejects.toBe("stopped");
+  });
+
+  test("a bare stream that falls silent", async () => {
+    const SubscribeToTask = ({ response }) =>
+      response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n");
+    const { remote } = await scriptedAgent({ SubscribeToTask }, { timeoutMs: 30 });
+    await expect(collect(remote.subscribeToTask({ id: "t" }))).rejects.toMatchObject({ code: "DEADLINE_EXCEEDED" });
+  });
+});

@@ -1,7 +1,7 @@
 // Which authorization server to talk to. A card may name any, so only one that the user trusts gets a secret.
 import * as oidc from "openid-client";
 import { untrusted } from "../access.js";
-import { isLoopback } from "../discovery.js";
+import { isLoopback } from "../loopback.js";
 import type { OAuthFlow, TokenContext } from "./oauth.js";
 
 /** What the card says of the server. */
