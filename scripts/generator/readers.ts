@@ -47,10 +47,11 @@ function messageReader({ name, fields, oneofs, recursive }: MessageModel): strin
     const names = JSON.stringify(members.map((field) => field.json));
     return `if (${count} ${required ? "!==" : ">"} 1) read.settleOneOf(out, ${names});`;
   });
+  const statements = [...fields.map(fieldReader), ...oneofChecks];
   const body = `${fields.length > 0 ? "const json = " : ""}read.object(input);
     const out: Record<string, unknown> = {};
-    ${fields.length > 0 ? "let value: unknown;" : ""}
-    ${[...fields.map(fieldReader), ...oneofChecks].join("\n")}
+    ${statements.some((each) => each.startsWith("value =")) ? "let value: unknown;" : ""}
+    ${statements.join("\n")}
     return out as unknown as t.${name};`;
   return `export function read${name}(input: unknown): t.${name} {
     ${recursive ? `return nested(() => {\n${body} });` : body}
@@ -61,27 +62,39 @@ function fieldReader(field: FieldModel): string {
   const { desc, json, need } = field;
   const key = JSON.stringify(json);
   const target = member("out", json);
-  const spellings = [...new Set([json, desc.name])].map((name) => member("json", name));
-  const input = spellings.length > 1 ? `read.either(${key}, ${spellings.join(", ")})` : spellings[0];
-  const get = `value = ${accessor(field)}${key}, ${input}, ${readerOf(field.value)}${mapKeyReader(field)});`;
+  const snake = desc.name === json ? "undefined" : member("json", desc.name);
+  const parameters = [key, member("json", json), readerOf(field.value), snake, mapKeyReader(field)];
+  while (parameters.at(-1) === "undefined") parameters.pop();
+  const get = `${accessor(field)}(${parameters.join(", ")})`;
   if (need === "filled" || field.tolerated) {
     const empty = isSingular(field) ? zeroOf(field) : desc.fieldKind === "list" ? "[]" : "{}";
-    return `${get}\n${target} = value ?? ${empty};`;
+    return `${target} = ${get} ?? ${empty};`;
   }
-  const otherwise = need === "required" ? `\nelse throw read.missing(${key}, ${expectation(field)});` : "";
-  return `${get}\nif (${isSet(field, "value")}) ${target} = value;${otherwise}`;
+  const refuse = need === "required" && `read.missing(${key}, ${expectation(field)})`;
+  const truthy = isTruthyWhenSet(field);
+  if (refuse && truthy) return `${target} = ${get} || ${refuse};`;
+  const otherwise = refuse ? `\nelse ${refuse};` : "";
+  return `value = ${get};\nif (${truthy ? "value" : isSet(field, "value")}) ${target} = value;${otherwise}`;
+}
+
+/** Whether a bare test will do, which is much less code for a browser to download. */
+function isTruthyWhenSet(field: FieldModel): boolean {
+  const { kind, name } = field.value;
+  if (!isSingular(field) || kind === "message") return true;
+  if (kind === "wellKnown") return name !== "value";
+  return field.implicit && !JSON.parse(zeroOf(field));
 }
 
 function accessor(field: FieldModel): string {
-  if (!isSingular(field)) return `read.${field.desc.fieldKind}(`;
+  if (!isSingular(field)) return `read.${field.desc.fieldKind}`;
   // For google.protobuf.Value alone, null is a value rather than an absence.
-  return field.value.kind === "wellKnown" && field.value.name === "value" ? "read.nullable(" : "read.field(";
+  return field.value.kind === "wellKnown" && field.value.name === "value" ? "read.nullable" : "read.field";
 }
 
 function mapKeyReader({ desc }: FieldModel): string {
-  if (desc.fieldKind !== "map") return "";
+  if (desc.fieldKind !== "map") return "undefined";
   const name = scalarName(desc.mapKey);
-  return name === "string" ? "" : `, read.${name === "bool" ? "boolKey" : SCALARS[name].reader}`;
+  return name === "string" ? "undefined" : `read.${name === "bool" ? "boolKey" : SCALARS[name].reader}`;
 }
 
 function expectation({ desc, value }: FieldModel): string {

@@ -80,7 +80,7 @@ function draftPart(input: unknown): Json {
   if (kind !== "text" && kind !== "file" && kind !== "data")
     throw unexpected("one of text, file, data", kind, true).under("kind");
   const content = json[kind];
-  if (content === undefined || content === null) throw missing(kind, kind === "text" ? "a string" : "an object");
+  if (content === undefined || content === null) missing(kind, kind === "text" ? "a string" : "an object");
   const { metadata } = json;
   if (kind !== "file") return unpackPart(kind === "text" ? { text: content, metadata } : { data: content, metadata });
   const { bytes, uri, name, mimeType } = field("file", content, object) as Json;

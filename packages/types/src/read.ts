@@ -9,14 +9,30 @@ export * from "./read-scalars.js";
 type Reader<Value> = (input: unknown) => Value;
 
 /** Picks between a field's camelCase and snake_case spellings. */
-export function either(key: string, camel: unknown, snake: unknown): unknown {
-  if (snake === undefined || snake === null) return camel === undefined ? snake : camel;
-  if (camel === undefined || camel === null) return snake;
+function either(key: string, camel: unknown, snake: unknown): unknown {
+  if (camel === undefined) return snake;
+  if (snake === null) return camel;
+  if (camel === null) return snake;
   throw new ReadError("expected one spelling of the field, got both camelCase and snake_case").under(key);
 }
 
-export function nullable<Value>(key: string, input: unknown, reader: Reader<Value>): Value | undefined {
-  if (input === undefined) return undefined;
+/** A field in which null is a value. Here and below, `snake` is what the message has under the snake_case name. */
+export function nullable<Value>(
+  key: string,
+  camel: unknown,
+  reader: Reader<Value>,
+  snake?: unknown,
+): Value | undefined {
+  const input = snake === undefined ? camel : either(key, camel, snake);
+  return input === undefined ? undefined : under(key, input, reader);
+}
+
+export function field<Value>(key: string, camel: unknown, reader: Reader<Value>, snake?: unknown): Value | undefined {
+  const input = snake === undefined ? camel : either(key, camel, snake);
+  return input === undefined || input === null ? undefined : under(key, input, reader);
+}
+
+function under<Value>(key: string, input: unknown, reader: Reader<Value>): Value {
   try {
     return reader(input);
   } catch (error) {
@@ -24,12 +40,9 @@ export function nullable<Value>(key: string, input: unknown, reader: Reader<Valu
   }
 }
 
-export function field<Value>(key: string, input: unknown, reader: Reader<Value>): Value | undefined {
-  return input === null ? undefined : nullable(key, input, reader);
-}
-
 /** An empty list reads as absent. */
-export function list<Value>(key: string, input: unknown, reader: Reader<Value>): Value[] | undefined {
+export function list<Value>(key: string, camel: unknown, reader: Reader<Value>, snake?: unknown): Value[] | undefined {
+  const input = snake === undefined ? camel : either(key, camel, snake);
   if (input === undefined || input === null) return undefined;
   if (!Array.isArray(input)) throw unexpected("an array", input).under(key);
   if (input.length === 0) return undefined;
@@ -46,11 +59,12 @@ export function list<Value>(key: string, input: unknown, reader: Reader<Value>):
 /** An empty map reads as absent. */
 export function map<Value>(
   key: string,
-  input: unknown,
+  camel: unknown,
   reader: Reader<Value>,
+  snake?: unknown,
   readKey: Reader<unknown> = String,
 ): Record<string, Value> | undefined {
-  return field(key, input, () => {
+  const readMap = (input: unknown): Record<string, Value> | undefined => {
     const entries = Object.entries(object(input));
     const out: Record<string, Value> = {};
     for (const [name, item] of entries) {
@@ -61,7 +75,8 @@ export function map<Value>(
       }
     }
     return entries.length > 0 ? out : undefined;
-  });
+  };
+  return field(key, camel, readMap, snake);
 }
 
 export function enumeration<Name extends string>(input: unknown, numbers: Record<Name, number>): Name {
@@ -75,8 +90,8 @@ export function oneOfNames(numbers: Record<string, number>): string {
   return `one of ${names.join(", ")}`;
 }
 
-export function missing(key: string, expected: string): ReadError {
-  return new ReadError(`is required: expected ${expected}`).under(key);
+export function missing(key: string, expected: string): never {
+  throw new ReadError(`is required: expected ${expected}`).under(key);
 }
 
 /** Refuses a oneof without exactly one member. Beside another member, `"data": null` is an absence after all. */

@@ -35,26 +35,14 @@ export function readSendMessageConfiguration(input: unknown): t.SendMessageConfi
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.list(
-    "acceptedOutputModes",
-    read.either("acceptedOutputModes", json.acceptedOutputModes, json.accepted_output_modes),
-    read.string,
-  );
-  if (value !== undefined) out.acceptedOutputModes = value;
-  value = read.field(
-    "pushNotification",
-    read.either("pushNotification", json.pushNotification, json.push_notification),
-    readPushNotificationConfig,
-  );
-  if (value !== undefined) out.pushNotification = value;
-  value = read.field(
-    "historyLength",
-    read.either("historyLength", json.historyLength, json.history_length),
-    read.int32,
-  );
-  if (value !== undefined && value !== 0) out.historyLength = value;
+  value = read.list("acceptedOutputModes", json.acceptedOutputModes, read.string, json.accepted_output_modes);
+  if (value) out.acceptedOutputModes = value;
+  value = read.field("pushNotification", json.pushNotification, readPushNotificationConfig, json.push_notification);
+  if (value) out.pushNotification = value;
+  value = read.field("historyLength", json.historyLength, read.int32, json.history_length);
+  if (value) out.historyLength = value;
   value = read.field("blocking", json.blocking, read.bool);
-  if (value !== undefined && value !== false) out.blocking = value;
+  if (value) out.blocking = value;
   return out as unknown as t.SendMessageConfiguration;
 }
 
@@ -63,17 +51,17 @@ export function readTask(input: unknown): t.Task {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
+  if (value) out.id = value;
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
   value = read.field("status", json.status, readTaskStatus);
-  if (value !== undefined) out.status = value;
+  if (value) out.status = value;
   value = read.list("artifacts", json.artifacts, readArtifact);
-  if (value !== undefined) out.artifacts = value;
+  if (value) out.artifacts = value;
   value = read.list("history", json.history, readMessage);
-  if (value !== undefined) out.history = value;
+  if (value) out.history = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.Task;
 }
 
@@ -83,10 +71,10 @@ export function readTaskStatus(input: unknown): t.TaskStatus {
   let value: unknown;
   value = read.field("state", json.state, readTaskState);
   if (value !== undefined && value !== "TASK_STATE_UNSPECIFIED") out.state = value;
-  value = read.field("message", read.either("message", json.message, json.update), readMessage);
-  if (value !== undefined) out.message = value;
+  value = read.field("message", json.message, readMessage, json.update);
+  if (value) out.message = value;
   value = read.field("timestamp", json.timestamp, read.timestamp);
-  if (value !== undefined) out.timestamp = value;
+  if (value) out.timestamp = value;
   return out as unknown as t.TaskStatus;
 }
 
@@ -97,11 +85,11 @@ export function readPart(input: unknown): t.Part {
   value = read.field("text", json.text, read.string);
   if (value !== undefined) out.text = value;
   value = read.field("file", json.file, readFilePart);
-  if (value !== undefined) out.file = value;
+  if (value) out.file = value;
   value = read.field("data", json.data, readDataPart);
-  if (value !== undefined) out.data = value;
+  if (value) out.data = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   if (+(out.text !== undefined) + +(out.file !== undefined) + +(out.data !== undefined) !== 1)
     read.settleOneOf(out, ["text", "file", "data"]);
   return out as unknown as t.Part;
@@ -111,18 +99,14 @@ export function readFilePart(input: unknown): t.FilePart {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("fileWithUri", read.either("fileWithUri", json.fileWithUri, json.file_with_uri), read.string);
+  value = read.field("fileWithUri", json.fileWithUri, read.string, json.file_with_uri);
   if (value !== undefined) out.fileWithUri = value;
-  value = read.field(
-    "fileWithBytes",
-    read.either("fileWithBytes", json.fileWithBytes, json.file_with_bytes),
-    read.bytes,
-  );
+  value = read.field("fileWithBytes", json.fileWithBytes, read.bytes, json.file_with_bytes);
   if (value !== undefined) out.fileWithBytes = value;
-  value = read.field("mimeType", read.either("mimeType", json.mimeType, json.mime_type), read.string);
-  if (value !== undefined && value !== "") out.mimeType = value;
+  value = read.field("mimeType", json.mimeType, read.string, json.mime_type);
+  if (value) out.mimeType = value;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   if (+(out.fileWithUri !== undefined) + +(out.fileWithBytes !== undefined) !== 1)
     read.settleOneOf(out, ["fileWithUri", "fileWithBytes"]);
   return out as unknown as t.FilePart;
@@ -133,7 +117,7 @@ export function readDataPart(input: unknown): t.DataPart {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("data", json.data, read.struct);
-  if (value !== undefined) out.data = value;
+  if (value) out.data = value;
   return out as unknown as t.DataPart;
 }
 
@@ -141,20 +125,20 @@ export function readMessage(input: unknown): t.Message {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("messageId", read.either("messageId", json.messageId, json.message_id), read.string);
-  if (value !== undefined && value !== "") out.messageId = value;
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
+  value = read.field("messageId", json.messageId, read.string, json.message_id);
+  if (value) out.messageId = value;
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
+  value = read.field("taskId", json.taskId, read.string, json.task_id);
+  if (value) out.taskId = value;
   value = read.field("role", json.role, readRole);
   if (value !== undefined && value !== "ROLE_UNSPECIFIED") out.role = value;
   value = read.list("content", json.content, readPart);
-  if (value !== undefined) out.content = value;
+  if (value) out.content = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   value = read.list("extensions", json.extensions, read.string);
-  if (value !== undefined) out.extensions = value;
+  if (value) out.extensions = value;
   return out as unknown as t.Message;
 }
 
@@ -162,18 +146,18 @@ export function readArtifact(input: unknown): t.Artifact {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("artifactId", read.either("artifactId", json.artifactId, json.artifact_id), read.string);
-  if (value !== undefined && value !== "") out.artifactId = value;
+  value = read.field("artifactId", json.artifactId, read.string, json.artifact_id);
+  if (value) out.artifactId = value;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.list("parts", json.parts, readPart);
-  if (value !== undefined) out.parts = value;
+  if (value) out.parts = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   value = read.list("extensions", json.extensions, read.string);
-  if (value !== undefined) out.extensions = value;
+  if (value) out.extensions = value;
   return out as unknown as t.Artifact;
 }
 
@@ -181,16 +165,16 @@ export function readTaskStatusUpdateEvent(input: unknown): t.TaskStatusUpdateEve
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
+  value = read.field("taskId", json.taskId, read.string, json.task_id);
+  if (value) out.taskId = value;
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
   value = read.field("status", json.status, readTaskStatus);
-  if (value !== undefined) out.status = value;
+  if (value) out.status = value;
   value = read.field("final", json.final, read.bool);
-  if (value !== undefined && value !== false) out.final = value;
+  if (value) out.final = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.TaskStatusUpdateEvent;
 }
 
@@ -198,18 +182,18 @@ export function readTaskArtifactUpdateEvent(input: unknown): t.TaskArtifactUpdat
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
+  value = read.field("taskId", json.taskId, read.string, json.task_id);
+  if (value) out.taskId = value;
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
   value = read.field("artifact", json.artifact, readArtifact);
-  if (value !== undefined) out.artifact = value;
+  if (value) out.artifact = value;
   value = read.field("append", json.append, read.bool);
-  if (value !== undefined && value !== false) out.append = value;
-  value = read.field("lastChunk", read.either("lastChunk", json.lastChunk, json.last_chunk), read.bool);
-  if (value !== undefined && value !== false) out.lastChunk = value;
+  if (value) out.append = value;
+  value = read.field("lastChunk", json.lastChunk, read.bool, json.last_chunk);
+  if (value) out.lastChunk = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.TaskArtifactUpdateEvent;
 }
 
@@ -218,13 +202,13 @@ export function readPushNotificationConfig(input: unknown): t.PushNotificationCo
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
+  if (value) out.id = value;
   value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
+  if (value) out.url = value;
   value = read.field("token", json.token, read.string);
-  if (value !== undefined && value !== "") out.token = value;
+  if (value) out.token = value;
   value = read.field("authentication", json.authentication, readAuthenticationInfo);
-  if (value !== undefined) out.authentication = value;
+  if (value) out.authentication = value;
   return out as unknown as t.PushNotificationConfig;
 }
 
@@ -233,9 +217,9 @@ export function readAuthenticationInfo(input: unknown): t.AuthenticationInfo {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.list("schemes", json.schemes, read.string);
-  if (value !== undefined) out.schemes = value;
+  if (value) out.schemes = value;
   value = read.field("credentials", json.credentials, read.string);
-  if (value !== undefined && value !== "") out.credentials = value;
+  if (value) out.credentials = value;
   return out as unknown as t.AuthenticationInfo;
 }
 
@@ -244,9 +228,9 @@ export function readAgentInterface(input: unknown): t.AgentInterface {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
+  if (value) out.url = value;
   value = read.field("transport", json.transport, read.string);
-  if (value !== undefined && value !== "") out.transport = value;
+  if (value) out.transport = value;
   return out as unknown as t.AgentInterface;
 }
 
@@ -254,78 +238,47 @@ export function readAgentCard(input: unknown): t.AgentCard {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "protocolVersion",
-    read.either("protocolVersion", json.protocolVersion, json.protocol_version),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.protocolVersion = value;
+  value = read.field("protocolVersion", json.protocolVersion, read.string, json.protocol_version);
+  if (value) out.protocolVersion = value;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
-  value = read.field(
-    "preferredTransport",
-    read.either("preferredTransport", json.preferredTransport, json.preferred_transport),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.preferredTransport = value;
-  value = read.list(
-    "additionalInterfaces",
-    read.either("additionalInterfaces", json.additionalInterfaces, json.additional_interfaces),
-    readAgentInterface,
-  );
-  if (value !== undefined) out.additionalInterfaces = value;
+  if (value) out.url = value;
+  value = read.field("preferredTransport", json.preferredTransport, read.string, json.preferred_transport);
+  if (value) out.preferredTransport = value;
+  value = read.list("additionalInterfaces", json.additionalInterfaces, readAgentInterface, json.additional_interfaces);
+  if (value) out.additionalInterfaces = value;
   value = read.field("provider", json.provider, readAgentProvider);
-  if (value !== undefined) out.provider = value;
+  if (value) out.provider = value;
   value = read.field("version", json.version, read.string);
-  if (value !== undefined && value !== "") out.version = value;
-  value = read.field(
-    "documentationUrl",
-    read.either("documentationUrl", json.documentationUrl, json.documentation_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.documentationUrl = value;
+  if (value) out.version = value;
+  value = read.field("documentationUrl", json.documentationUrl, read.string, json.documentation_url);
+  if (value) out.documentationUrl = value;
   value = read.field("capabilities", json.capabilities, readAgentCapabilities);
-  if (value !== undefined) out.capabilities = value;
-  value = read.map(
-    "securitySchemes",
-    read.either("securitySchemes", json.securitySchemes, json.security_schemes),
-    readSecurityScheme,
-  );
-  if (value !== undefined) out.securitySchemes = value;
+  if (value) out.capabilities = value;
+  value = read.map("securitySchemes", json.securitySchemes, readSecurityScheme, json.security_schemes);
+  if (value) out.securitySchemes = value;
   value = read.list("security", json.security, readSecurity);
-  if (value !== undefined) out.security = value;
-  value = read.list(
-    "defaultInputModes",
-    read.either("defaultInputModes", json.defaultInputModes, json.default_input_modes),
-    read.string,
-  );
-  if (value !== undefined) out.defaultInputModes = value;
-  value = read.list(
-    "defaultOutputModes",
-    read.either("defaultOutputModes", json.defaultOutputModes, json.default_output_modes),
-    read.string,
-  );
-  if (value !== undefined) out.defaultOutputModes = value;
+  if (value) out.security = value;
+  value = read.list("defaultInputModes", json.defaultInputModes, read.string, json.default_input_modes);
+  if (value) out.defaultInputModes = value;
+  value = read.list("defaultOutputModes", json.defaultOutputModes, read.string, json.default_output_modes);
+  if (value) out.defaultOutputModes = value;
   value = read.list("skills", json.skills, readAgentSkill);
-  if (value !== undefined) out.skills = value;
+  if (value) out.skills = value;
   value = read.field(
     "supportsAuthenticatedExtendedCard",
-    read.either(
-      "supportsAuthenticatedExtendedCard",
-      json.supportsAuthenticatedExtendedCard,
-      json.supports_authenticated_extended_card,
-    ),
+    json.supportsAuthenticatedExtendedCard,
     read.bool,
+    json.supports_authenticated_extended_card,
   );
-  if (value !== undefined && value !== false) out.supportsAuthenticatedExtendedCard = value;
+  if (value) out.supportsAuthenticatedExtendedCard = value;
   value = read.list("signatures", json.signatures, readAgentCardSignature);
-  if (value !== undefined) out.signatures = value;
-  value = read.field("iconUrl", read.either("iconUrl", json.iconUrl, json.icon_url), read.string);
-  if (value !== undefined && value !== "") out.iconUrl = value;
+  if (value) out.signatures = value;
+  value = read.field("iconUrl", json.iconUrl, read.string, json.icon_url);
+  if (value) out.iconUrl = value;
   return out as unknown as t.AgentCard;
 }
 
@@ -334,9 +287,9 @@ export function readAgentProvider(input: unknown): t.AgentProvider {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
+  if (value) out.url = value;
   value = read.field("organization", json.organization, read.string);
-  if (value !== undefined && value !== "") out.organization = value;
+  if (value) out.organization = value;
   return out as unknown as t.AgentProvider;
 }
 
@@ -345,15 +298,11 @@ export function readAgentCapabilities(input: unknown): t.AgentCapabilities {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("streaming", json.streaming, read.bool);
-  if (value !== undefined && value !== false) out.streaming = value;
-  value = read.field(
-    "pushNotifications",
-    read.either("pushNotifications", json.pushNotifications, json.push_notifications),
-    read.bool,
-  );
-  if (value !== undefined && value !== false) out.pushNotifications = value;
+  if (value) out.streaming = value;
+  value = read.field("pushNotifications", json.pushNotifications, read.bool, json.push_notifications);
+  if (value) out.pushNotifications = value;
   value = read.list("extensions", json.extensions, readAgentExtension);
-  if (value !== undefined) out.extensions = value;
+  if (value) out.extensions = value;
   return out as unknown as t.AgentCapabilities;
 }
 
@@ -362,13 +311,13 @@ export function readAgentExtension(input: unknown): t.AgentExtension {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("uri", json.uri, read.string);
-  if (value !== undefined && value !== "") out.uri = value;
+  if (value) out.uri = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("required", json.required, read.bool);
-  if (value !== undefined && value !== false) out.required = value;
+  if (value) out.required = value;
   value = read.field("params", json.params, read.struct);
-  if (value !== undefined) out.params = value;
+  if (value) out.params = value;
   return out as unknown as t.AgentExtension;
 }
 
@@ -377,21 +326,21 @@ export function readAgentSkill(input: unknown): t.AgentSkill {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
+  if (value) out.id = value;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.list("tags", json.tags, read.string);
-  if (value !== undefined) out.tags = value;
+  if (value) out.tags = value;
   value = read.list("examples", json.examples, read.string);
-  if (value !== undefined) out.examples = value;
-  value = read.list("inputModes", read.either("inputModes", json.inputModes, json.input_modes), read.string);
-  if (value !== undefined) out.inputModes = value;
-  value = read.list("outputModes", read.either("outputModes", json.outputModes, json.output_modes), read.string);
-  if (value !== undefined) out.outputModes = value;
+  if (value) out.examples = value;
+  value = read.list("inputModes", json.inputModes, read.string, json.input_modes);
+  if (value) out.inputModes = value;
+  value = read.list("outputModes", json.outputModes, read.string, json.output_modes);
+  if (value) out.outputModes = value;
   value = read.list("security", json.security, readSecurity);
-  if (value !== undefined) out.security = value;
+  if (value) out.security = value;
   return out as unknown as t.AgentSkill;
 }
 
@@ -399,14 +348,12 @@ export function readAgentCardSignature(input: unknown): t.AgentCardSignature {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("protected", json.protected, read.string);
-  if (value !== undefined && value !== "") out.protected = value;
-  else throw read.missing("protected", "a non-empty string");
-  value = read.field("signature", json.signature, read.string);
-  if (value !== undefined && value !== "") out.signature = value;
-  else throw read.missing("signature", "a non-empty string");
+  out.protected =
+    read.field("protected", json.protected, read.string) || read.missing("protected", "a non-empty string");
+  out.signature =
+    read.field("signature", json.signature, read.string) || read.missing("signature", "a non-empty string");
   value = read.field("header", json.header, read.struct);
-  if (value !== undefined) out.header = value;
+  if (value) out.header = value;
   return out as unknown as t.AgentCardSignature;
 }
 
@@ -415,13 +362,14 @@ export function readTaskPushNotificationConfig(input: unknown): t.TaskPushNotifi
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   value = read.field(
     "pushNotificationConfig",
-    read.either("pushNotificationConfig", json.pushNotificationConfig, json.push_notification_config),
+    json.pushNotificationConfig,
     readPushNotificationConfig,
+    json.push_notification_config,
   );
-  if (value !== undefined) out.pushNotificationConfig = value;
+  if (value) out.pushNotificationConfig = value;
   return out as unknown as t.TaskPushNotificationConfig;
 }
 
@@ -430,7 +378,7 @@ export function readStringList(input: unknown): t.StringList {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.list("list", json.list, read.string);
-  if (value !== undefined) out.list = value;
+  if (value) out.list = value;
   return out as unknown as t.StringList;
 }
 
@@ -439,7 +387,7 @@ export function readSecurity(input: unknown): t.Security {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.map("schemes", json.schemes, readStringList);
-  if (value !== undefined) out.schemes = value;
+  if (value) out.schemes = value;
   return out as unknown as t.Security;
 }
 
@@ -449,34 +397,39 @@ export function readSecurityScheme(input: unknown): t.SecurityScheme {
   let value: unknown;
   value = read.field(
     "apiKeySecurityScheme",
-    read.either("apiKeySecurityScheme", json.apiKeySecurityScheme, json.api_key_security_scheme),
+    json.apiKeySecurityScheme,
     readAPIKeySecurityScheme,
+    json.api_key_security_scheme,
   );
-  if (value !== undefined) out.apiKeySecurityScheme = value;
+  if (value) out.apiKeySecurityScheme = value;
   value = read.field(
     "httpAuthSecurityScheme",
-    read.either("httpAuthSecurityScheme", json.httpAuthSecurityScheme, json.http_auth_security_scheme),
+    json.httpAuthSecurityScheme,
     readHTTPAuthSecurityScheme,
+    json.http_auth_security_scheme,
   );
-  if (value !== undefined) out.httpAuthSecurityScheme = value;
+  if (value) out.httpAuthSecurityScheme = value;
   value = read.field(
     "oauth2SecurityScheme",
-    read.either("oauth2SecurityScheme", json.oauth2SecurityScheme, json.oauth2_security_scheme),
+    json.oauth2SecurityScheme,
     readOAuth2SecurityScheme,
+    json.oauth2_security_scheme,
   );
-  if (value !== undefined) out.oauth2SecurityScheme = value;
+  if (value) out.oauth2SecurityScheme = value;
   value = read.field(
     "openIdConnectSecurityScheme",
-    read.either("openIdConnectSecurityScheme", json.openIdConnectSecurityScheme, json.open_id_connect_security_scheme),
+    json.openIdConnectSecurityScheme,
     readOpenIdConnectSecurityScheme,
+    json.open_id_connect_security_scheme,
   );
-  if (value !== undefined) out.openIdConnectSecurityScheme = value;
+  if (value) out.openIdConnectSecurityScheme = value;
   value = read.field(
     "mtlsSecurityScheme",
-    read.either("mtlsSecurityScheme", json.mtlsSecurityScheme, json.mtls_security_scheme),
+    json.mtlsSecurityScheme,
     readMutualTlsSecurityScheme,
+    json.mtls_security_scheme,
   );
-  if (value !== undefined) out.mtlsSecurityScheme = value;
+  if (value) out.mtlsSecurityScheme = value;
   if (
     +(out.apiKeySecurityScheme !== undefined) +
       +(out.httpAuthSecurityScheme !== undefined) +
@@ -500,11 +453,11 @@ export function readAPIKeySecurityScheme(input: unknown): t.APIKeySecurityScheme
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("location", json.location, read.string);
-  if (value !== undefined && value !== "") out.location = value;
+  if (value) out.location = value;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   return out as unknown as t.APIKeySecurityScheme;
 }
 
@@ -513,11 +466,11 @@ export function readHTTPAuthSecurityScheme(input: unknown): t.HTTPAuthSecuritySc
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("scheme", json.scheme, read.string);
-  if (value !== undefined && value !== "") out.scheme = value;
-  value = read.field("bearerFormat", read.either("bearerFormat", json.bearerFormat, json.bearer_format), read.string);
-  if (value !== undefined && value !== "") out.bearerFormat = value;
+  if (value) out.scheme = value;
+  value = read.field("bearerFormat", json.bearerFormat, read.string, json.bearer_format);
+  if (value) out.bearerFormat = value;
   return out as unknown as t.HTTPAuthSecurityScheme;
 }
 
@@ -526,15 +479,11 @@ export function readOAuth2SecurityScheme(input: unknown): t.OAuth2SecurityScheme
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("flows", json.flows, readOAuthFlows);
-  if (value !== undefined) out.flows = value;
-  value = read.field(
-    "oauth2MetadataUrl",
-    read.either("oauth2MetadataUrl", json.oauth2MetadataUrl, json.oauth2_metadata_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.oauth2MetadataUrl = value;
+  if (value) out.flows = value;
+  value = read.field("oauth2MetadataUrl", json.oauth2MetadataUrl, read.string, json.oauth2_metadata_url);
+  if (value) out.oauth2MetadataUrl = value;
   return out as unknown as t.OAuth2SecurityScheme;
 }
 
@@ -543,13 +492,9 @@ export function readOpenIdConnectSecurityScheme(input: unknown): t.OpenIdConnect
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.field(
-    "openIdConnectUrl",
-    read.either("openIdConnectUrl", json.openIdConnectUrl, json.open_id_connect_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.openIdConnectUrl = value;
+  if (value) out.description = value;
+  value = read.field("openIdConnectUrl", json.openIdConnectUrl, read.string, json.open_id_connect_url);
+  if (value) out.openIdConnectUrl = value;
   return out as unknown as t.OpenIdConnectSecurityScheme;
 }
 
@@ -558,7 +503,7 @@ export function readMutualTlsSecurityScheme(input: unknown): t.MutualTlsSecurity
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   return out as unknown as t.MutualTlsSecurityScheme;
 }
 
@@ -568,20 +513,22 @@ export function readOAuthFlows(input: unknown): t.OAuthFlows {
   let value: unknown;
   value = read.field(
     "authorizationCode",
-    read.either("authorizationCode", json.authorizationCode, json.authorization_code),
+    json.authorizationCode,
     readAuthorizationCodeOAuthFlow,
+    json.authorization_code,
   );
-  if (value !== undefined) out.authorizationCode = value;
+  if (value) out.authorizationCode = value;
   value = read.field(
     "clientCredentials",
-    read.either("clientCredentials", json.clientCredentials, json.client_credentials),
+    json.clientCredentials,
     readClientCredentialsOAuthFlow,
+    json.client_credentials,
   );
-  if (value !== undefined) out.clientCredentials = value;
+  if (value) out.clientCredentials = value;
   value = read.field("implicit", json.implicit, readImplicitOAuthFlow);
-  if (value !== undefined) out.implicit = value;
+  if (value) out.implicit = value;
   value = read.field("password", json.password, readPasswordOAuthFlow);
-  if (value !== undefined) out.password = value;
+  if (value) out.password = value;
   if (
     +(out.authorizationCode !== undefined) +
       +(out.clientCredentials !== undefined) +
@@ -597,18 +544,14 @@ export function readAuthorizationCodeOAuthFlow(input: unknown): t.AuthorizationC
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "authorizationUrl",
-    read.either("authorizationUrl", json.authorizationUrl, json.authorization_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.authorizationUrl = value;
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("authorizationUrl", json.authorizationUrl, read.string, json.authorization_url);
+  if (value) out.authorizationUrl = value;
+  value = read.field("tokenUrl", json.tokenUrl, read.string, json.token_url);
+  if (value) out.tokenUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.AuthorizationCodeOAuthFlow;
 }
 
@@ -616,12 +559,12 @@ export function readClientCredentialsOAuthFlow(input: unknown): t.ClientCredenti
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("tokenUrl", json.tokenUrl, read.string, json.token_url);
+  if (value) out.tokenUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.ClientCredentialsOAuthFlow;
 }
 
@@ -629,16 +572,12 @@ export function readImplicitOAuthFlow(input: unknown): t.ImplicitOAuthFlow {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "authorizationUrl",
-    read.either("authorizationUrl", json.authorizationUrl, json.authorization_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.authorizationUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("authorizationUrl", json.authorizationUrl, read.string, json.authorization_url);
+  if (value) out.authorizationUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.ImplicitOAuthFlow;
 }
 
@@ -646,12 +585,12 @@ export function readPasswordOAuthFlow(input: unknown): t.PasswordOAuthFlow {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("tokenUrl", json.tokenUrl, read.string, json.token_url);
+  if (value) out.tokenUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.PasswordOAuthFlow;
 }
 
@@ -659,13 +598,12 @@ export function readSendMessageRequest(input: unknown): t.SendMessageRequest {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("message", read.either("message", json.message, json.request), readMessage);
-  if (value !== undefined) out.message = value;
-  else throw read.missing("message", "an object (Message)");
+  out.message =
+    read.field("message", json.message, readMessage, json.request) || read.missing("message", "an object (Message)");
   value = read.field("configuration", json.configuration, readSendMessageConfiguration);
-  if (value !== undefined) out.configuration = value;
+  if (value) out.configuration = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.SendMessageRequest;
 }
 
@@ -673,15 +611,9 @@ export function readGetTaskRequest(input: unknown): t.GetTaskRequest {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
-  else throw read.missing("name", "a non-empty string");
-  value = read.field(
-    "historyLength",
-    read.either("historyLength", json.historyLength, json.history_length),
-    read.int32,
-  );
-  if (value !== undefined && value !== 0) out.historyLength = value;
+  out.name = read.field("name", json.name, read.string) || read.missing("name", "a non-empty string");
+  value = read.field("historyLength", json.historyLength, read.int32, json.history_length);
+  if (value) out.historyLength = value;
   return out as unknown as t.GetTaskRequest;
 }
 
@@ -690,7 +622,7 @@ export function readCancelTaskRequest(input: unknown): t.CancelTaskRequest {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   return out as unknown as t.CancelTaskRequest;
 }
 
@@ -699,7 +631,7 @@ export function readGetTaskPushNotificationConfigRequest(input: unknown): t.GetT
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   return out as unknown as t.GetTaskPushNotificationConfigRequest;
 }
 
@@ -708,22 +640,19 @@ export function readDeleteTaskPushNotificationConfigRequest(input: unknown): t.D
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   return out as unknown as t.DeleteTaskPushNotificationConfigRequest;
 }
 
 export function readCreateTaskPushNotificationConfigRequest(input: unknown): t.CreateTaskPushNotificationConfigRequest {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
-  let value: unknown;
-  value = read.field("parent", json.parent, read.string);
-  if (value !== undefined && value !== "") out.parent = value;
-  else throw read.missing("parent", "a non-empty string");
-  value = read.field("configId", read.either("configId", json.configId, json.config_id), read.string);
-  out.configId = value ?? "";
-  value = read.field("config", json.config, readTaskPushNotificationConfig);
-  if (value !== undefined) out.config = value;
-  else throw read.missing("config", "an object (TaskPushNotificationConfig)");
+
+  out.parent = read.field("parent", json.parent, read.string) || read.missing("parent", "a non-empty string");
+  out.configId = read.field("configId", json.configId, read.string, json.config_id) ?? "";
+  out.config =
+    read.field("config", json.config, readTaskPushNotificationConfig) ||
+    read.missing("config", "an object (TaskPushNotificationConfig)");
   return out as unknown as t.CreateTaskPushNotificationConfigRequest;
 }
 
@@ -732,7 +661,7 @@ export function readTaskSubscriptionRequest(input: unknown): t.TaskSubscriptionR
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   return out as unknown as t.TaskSubscriptionRequest;
 }
 
@@ -741,11 +670,11 @@ export function readListTaskPushNotificationConfigRequest(input: unknown): t.Lis
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("parent", json.parent, read.string);
-  if (value !== undefined && value !== "") out.parent = value;
-  value = read.field("pageSize", read.either("pageSize", json.pageSize, json.page_size), read.int32);
-  if (value !== undefined && value !== 0) out.pageSize = value;
-  value = read.field("pageToken", read.either("pageToken", json.pageToken, json.page_token), read.string);
-  if (value !== undefined && value !== "") out.pageToken = value;
+  if (value) out.parent = value;
+  value = read.field("pageSize", json.pageSize, read.int32, json.page_size);
+  if (value) out.pageSize = value;
+  value = read.field("pageToken", json.pageToken, read.string, json.page_token);
+  if (value) out.pageToken = value;
   return out as unknown as t.ListTaskPushNotificationConfigRequest;
 }
 
@@ -761,9 +690,9 @@ export function readSendMessageResponse(input: unknown): t.SendMessageResponse {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("task", json.task, readTask);
-  if (value !== undefined) out.task = value;
-  value = read.field("message", read.either("message", json.message, json.msg), readMessage);
-  if (value !== undefined) out.message = value;
+  if (value) out.task = value;
+  value = read.field("message", json.message, readMessage, json.msg);
+  if (value) out.message = value;
   if (+(out.task !== undefined) + +(out.message !== undefined) !== 1) read.settleOneOf(out, ["task", "message"]);
   return out as unknown as t.SendMessageResponse;
 }
@@ -773,21 +702,13 @@ export function readStreamResponse(input: unknown): t.StreamResponse {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("task", json.task, readTask);
-  if (value !== undefined) out.task = value;
-  value = read.field("message", read.either("message", json.message, json.msg), readMessage);
-  if (value !== undefined) out.message = value;
-  value = read.field(
-    "statusUpdate",
-    read.either("statusUpdate", json.statusUpdate, json.status_update),
-    readTaskStatusUpdateEvent,
-  );
-  if (value !== undefined) out.statusUpdate = value;
-  value = read.field(
-    "artifactUpdate",
-    read.either("artifactUpdate", json.artifactUpdate, json.artifact_update),
-    readTaskArtifactUpdateEvent,
-  );
-  if (value !== undefined) out.artifactUpdate = value;
+  if (value) out.task = value;
+  value = read.field("message", json.message, readMessage, json.msg);
+  if (value) out.message = value;
+  value = read.field("statusUpdate", json.statusUpdate, readTaskStatusUpdateEvent, json.status_update);
+  if (value) out.statusUpdate = value;
+  value = read.field("artifactUpdate", json.artifactUpdate, readTaskArtifactUpdateEvent, json.artifact_update);
+  if (value) out.artifactUpdate = value;
   if (
     +(out.task !== undefined) +
       +(out.message !== undefined) +
@@ -804,12 +725,8 @@ export function readListTaskPushNotificationConfigResponse(input: unknown): t.Li
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.list("configs", json.configs, readTaskPushNotificationConfig);
-  if (value !== undefined) out.configs = value;
-  value = read.field(
-    "nextPageToken",
-    read.either("nextPageToken", json.nextPageToken, json.next_page_token),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.nextPageToken = value;
+  if (value) out.configs = value;
+  value = read.field("nextPageToken", json.nextPageToken, read.string, json.next_page_token);
+  if (value) out.nextPageToken = value;
   return out as unknown as t.ListTaskPushNotificationConfigResponse;
 }

@@ -35,30 +35,19 @@ export function readSendMessageConfiguration(input: unknown): t.SendMessageConfi
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.list(
-    "acceptedOutputModes",
-    read.either("acceptedOutputModes", json.acceptedOutputModes, json.accepted_output_modes),
-    read.string,
-  );
-  if (value !== undefined) out.acceptedOutputModes = value;
+  value = read.list("acceptedOutputModes", json.acceptedOutputModes, read.string, json.accepted_output_modes);
+  if (value) out.acceptedOutputModes = value;
   value = read.field(
     "taskPushNotificationConfig",
-    read.either("taskPushNotificationConfig", json.taskPushNotificationConfig, json.task_push_notification_config),
+    json.taskPushNotificationConfig,
     readTaskPushNotificationConfig,
+    json.task_push_notification_config,
   );
-  if (value !== undefined) out.taskPushNotificationConfig = value;
-  value = read.field(
-    "historyLength",
-    read.either("historyLength", json.historyLength, json.history_length),
-    read.int32,
-  );
+  if (value) out.taskPushNotificationConfig = value;
+  value = read.field("historyLength", json.historyLength, read.int32, json.history_length);
   if (value !== undefined) out.historyLength = value;
-  value = read.field(
-    "returnImmediately",
-    read.either("returnImmediately", json.returnImmediately, json.return_immediately),
-    read.bool,
-  );
-  if (value !== undefined && value !== false) out.returnImmediately = value;
+  value = read.field("returnImmediately", json.returnImmediately, read.bool, json.return_immediately);
+  if (value) out.returnImmediately = value;
   return out as unknown as t.SendMessageConfiguration;
 }
 
@@ -66,20 +55,16 @@ export function readTask(input: unknown): t.Task {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
-  value = read.field("status", json.status, readTaskStatus);
-  if (value !== undefined) out.status = value;
-  else throw read.missing("status", "an object (TaskStatus)");
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
+  out.status = read.field("status", json.status, readTaskStatus) || read.missing("status", "an object (TaskStatus)");
   value = read.list("artifacts", json.artifacts, readArtifact);
-  if (value !== undefined) out.artifacts = value;
+  if (value) out.artifacts = value;
   value = read.list("history", json.history, readMessage);
-  if (value !== undefined) out.history = value;
+  if (value) out.history = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.Task;
 }
 
@@ -87,12 +72,11 @@ export function readTaskStatus(input: unknown): t.TaskStatus {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("state", json.state, readTaskState);
-  out.state = value ?? "TASK_STATE_UNSPECIFIED";
+  out.state = read.field("state", json.state, readTaskState) ?? "TASK_STATE_UNSPECIFIED";
   value = read.field("message", json.message, readMessage);
-  if (value !== undefined) out.message = value;
+  if (value) out.message = value;
   value = read.field("timestamp", json.timestamp, read.timestamp);
-  if (value !== undefined) out.timestamp = value;
+  if (value) out.timestamp = value;
   return out as unknown as t.TaskStatus;
 }
 
@@ -109,11 +93,11 @@ export function readPart(input: unknown): t.Part {
   value = read.nullable("data", json.data, read.value);
   if (value !== undefined) out.data = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   value = read.field("filename", json.filename, read.string);
-  if (value !== undefined && value !== "") out.filename = value;
-  value = read.field("mediaType", read.either("mediaType", json.mediaType, json.media_type), read.string);
-  if (value !== undefined && value !== "") out.mediaType = value;
+  if (value) out.filename = value;
+  value = read.field("mediaType", json.mediaType, read.string, json.media_type);
+  if (value) out.mediaType = value;
   if (+(out.text !== undefined) + +(out.raw !== undefined) + +(out.url !== undefined) + +(out.data !== undefined) !== 1)
     read.settleOneOf(out, ["text", "raw", "url", "data"]);
   return out as unknown as t.Part;
@@ -123,29 +107,23 @@ export function readMessage(input: unknown): t.Message {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("messageId", read.either("messageId", json.messageId, json.message_id), read.string);
-  if (value !== undefined && value !== "") out.messageId = value;
-  else throw read.missing("messageId", "a non-empty string");
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
+  out.messageId =
+    read.field("messageId", json.messageId, read.string, json.message_id) ||
+    read.missing("messageId", "a non-empty string");
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
+  value = read.field("taskId", json.taskId, read.string, json.task_id);
+  if (value) out.taskId = value;
   value = read.field("role", json.role, readRole);
   if (value !== undefined && value !== "ROLE_UNSPECIFIED") out.role = value;
-  else throw read.missing("role", read.oneOfNames(RoleNumbers));
-  value = read.list("parts", json.parts, readPart);
-  if (value !== undefined) out.parts = value;
-  else throw read.missing("parts", "at least one element");
+  else read.missing("role", read.oneOfNames(RoleNumbers));
+  out.parts = read.list("parts", json.parts, readPart) || read.missing("parts", "at least one element");
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   value = read.list("extensions", json.extensions, read.string);
-  if (value !== undefined) out.extensions = value;
-  value = read.list(
-    "referenceTaskIds",
-    read.either("referenceTaskIds", json.referenceTaskIds, json.reference_task_ids),
-    read.string,
-  );
-  if (value !== undefined) out.referenceTaskIds = value;
+  if (value) out.extensions = value;
+  value = read.list("referenceTaskIds", json.referenceTaskIds, read.string, json.reference_task_ids);
+  if (value) out.referenceTaskIds = value;
   return out as unknown as t.Message;
 }
 
@@ -153,19 +131,18 @@ export function readArtifact(input: unknown): t.Artifact {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("artifactId", read.either("artifactId", json.artifactId, json.artifact_id), read.string);
-  if (value !== undefined && value !== "") out.artifactId = value;
-  else throw read.missing("artifactId", "a non-empty string");
+  out.artifactId =
+    read.field("artifactId", json.artifactId, read.string, json.artifact_id) ||
+    read.missing("artifactId", "a non-empty string");
   value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
+  if (value) out.name = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.list("parts", json.parts, readPart);
-  out.parts = value ?? [];
+  if (value) out.description = value;
+  out.parts = read.list("parts", json.parts, readPart) ?? [];
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   value = read.list("extensions", json.extensions, read.string);
-  if (value !== undefined) out.extensions = value;
+  if (value) out.extensions = value;
   return out as unknown as t.Artifact;
 }
 
@@ -173,16 +150,12 @@ export function readTaskStatusUpdateEvent(input: unknown): t.TaskStatusUpdateEve
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  else throw read.missing("taskId", "a non-empty string");
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  out.contextId = value ?? "";
-  value = read.field("status", json.status, readTaskStatus);
-  if (value !== undefined) out.status = value;
-  else throw read.missing("status", "an object (TaskStatus)");
+  out.taskId =
+    read.field("taskId", json.taskId, read.string, json.task_id) || read.missing("taskId", "a non-empty string");
+  out.contextId = read.field("contextId", json.contextId, read.string, json.context_id) ?? "";
+  out.status = read.field("status", json.status, readTaskStatus) || read.missing("status", "an object (TaskStatus)");
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.TaskStatusUpdateEvent;
 }
 
@@ -190,20 +163,17 @@ export function readTaskArtifactUpdateEvent(input: unknown): t.TaskArtifactUpdat
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  else throw read.missing("taskId", "a non-empty string");
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  out.contextId = value ?? "";
-  value = read.field("artifact", json.artifact, readArtifact);
-  if (value !== undefined) out.artifact = value;
-  else throw read.missing("artifact", "an object (Artifact)");
+  out.taskId =
+    read.field("taskId", json.taskId, read.string, json.task_id) || read.missing("taskId", "a non-empty string");
+  out.contextId = read.field("contextId", json.contextId, read.string, json.context_id) ?? "";
+  out.artifact =
+    read.field("artifact", json.artifact, readArtifact) || read.missing("artifact", "an object (Artifact)");
   value = read.field("append", json.append, read.bool);
-  if (value !== undefined && value !== false) out.append = value;
-  value = read.field("lastChunk", read.either("lastChunk", json.lastChunk, json.last_chunk), read.bool);
-  if (value !== undefined && value !== false) out.lastChunk = value;
+  if (value) out.append = value;
+  value = read.field("lastChunk", json.lastChunk, read.bool, json.last_chunk);
+  if (value) out.lastChunk = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.TaskArtifactUpdateEvent;
 }
 
@@ -211,11 +181,9 @@ export function readAuthenticationInfo(input: unknown): t.AuthenticationInfo {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("scheme", json.scheme, read.string);
-  if (value !== undefined && value !== "") out.scheme = value;
-  else throw read.missing("scheme", "a non-empty string");
+  out.scheme = read.field("scheme", json.scheme, read.string) || read.missing("scheme", "a non-empty string");
   value = read.field("credentials", json.credentials, read.string);
-  if (value !== undefined && value !== "") out.credentials = value;
+  if (value) out.credentials = value;
   return out as unknown as t.AuthenticationInfo;
 }
 
@@ -223,25 +191,15 @@ export function readAgentInterface(input: unknown): t.AgentInterface {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
-  else throw read.missing("url", "a non-empty string");
-  value = read.field(
-    "protocolBinding",
-    read.either("protocolBinding", json.protocolBinding, json.protocol_binding),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.protocolBinding = value;
-  else throw read.missing("protocolBinding", "a non-empty string");
+  out.url = read.field("url", json.url, read.string) || read.missing("url", "a non-empty string");
+  out.protocolBinding =
+    read.field("protocolBinding", json.protocolBinding, read.string, json.protocol_binding) ||
+    read.missing("protocolBinding", "a non-empty string");
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field(
-    "protocolVersion",
-    read.either("protocolVersion", json.protocolVersion, json.protocol_version),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.protocolVersion = value;
-  else throw read.missing("protocolVersion", "a non-empty string");
+  if (value) out.tenant = value;
+  out.protocolVersion =
+    read.field("protocolVersion", json.protocolVersion, read.string, json.protocol_version) ||
+    read.missing("protocolVersion", "a non-empty string");
   return out as unknown as t.AgentInterface;
 }
 
@@ -249,60 +207,36 @@ export function readAgentCard(input: unknown): t.AgentCard {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
-  else throw read.missing("name", "a non-empty string");
-  value = read.field("description", json.description, read.string);
-  out.description = value ?? "";
-  value = read.list(
-    "supportedInterfaces",
-    read.either("supportedInterfaces", json.supportedInterfaces, json.supported_interfaces),
-    readAgentInterface,
-  );
-  if (value !== undefined) out.supportedInterfaces = value;
-  else throw read.missing("supportedInterfaces", "at least one element");
+  out.name = read.field("name", json.name, read.string) || read.missing("name", "a non-empty string");
+  out.description = read.field("description", json.description, read.string) ?? "";
+  out.supportedInterfaces =
+    read.list("supportedInterfaces", json.supportedInterfaces, readAgentInterface, json.supported_interfaces) ||
+    read.missing("supportedInterfaces", "at least one element");
   value = read.field("provider", json.provider, readAgentProvider);
-  if (value !== undefined) out.provider = value;
-  value = read.field("version", json.version, read.string);
-  out.version = value ?? "";
-  value = read.field(
-    "documentationUrl",
-    read.either("documentationUrl", json.documentationUrl, json.documentation_url),
-    read.string,
-  );
+  if (value) out.provider = value;
+  out.version = read.field("version", json.version, read.string) ?? "";
+  value = read.field("documentationUrl", json.documentationUrl, read.string, json.documentation_url);
   if (value !== undefined) out.documentationUrl = value;
-  value = read.field("capabilities", json.capabilities, readAgentCapabilities);
-  if (value !== undefined) out.capabilities = value;
-  else throw read.missing("capabilities", "an object (AgentCapabilities)");
-  value = read.map(
-    "securitySchemes",
-    read.either("securitySchemes", json.securitySchemes, json.security_schemes),
-    readSecurityScheme,
-  );
-  if (value !== undefined) out.securitySchemes = value;
+  out.capabilities =
+    read.field("capabilities", json.capabilities, readAgentCapabilities) ||
+    read.missing("capabilities", "an object (AgentCapabilities)");
+  value = read.map("securitySchemes", json.securitySchemes, readSecurityScheme, json.security_schemes);
+  if (value) out.securitySchemes = value;
   value = read.list(
     "securityRequirements",
-    read.either("securityRequirements", json.securityRequirements, json.security_requirements),
+    json.securityRequirements,
     readSecurityRequirement,
+    json.security_requirements,
   );
-  if (value !== undefined) out.securityRequirements = value;
-  value = read.list(
-    "defaultInputModes",
-    read.either("defaultInputModes", json.defaultInputModes, json.default_input_modes),
-    read.string,
-  );
-  out.defaultInputModes = value ?? [];
-  value = read.list(
-    "defaultOutputModes",
-    read.either("defaultOutputModes", json.defaultOutputModes, json.default_output_modes),
-    read.string,
-  );
-  out.defaultOutputModes = value ?? [];
-  value = read.list("skills", json.skills, readAgentSkill);
-  out.skills = value ?? [];
+  if (value) out.securityRequirements = value;
+  out.defaultInputModes =
+    read.list("defaultInputModes", json.defaultInputModes, read.string, json.default_input_modes) ?? [];
+  out.defaultOutputModes =
+    read.list("defaultOutputModes", json.defaultOutputModes, read.string, json.default_output_modes) ?? [];
+  out.skills = read.list("skills", json.skills, readAgentSkill) ?? [];
   value = read.list("signatures", json.signatures, readAgentCardSignature);
-  if (value !== undefined) out.signatures = value;
-  value = read.field("iconUrl", read.either("iconUrl", json.iconUrl, json.icon_url), read.string);
+  if (value) out.signatures = value;
+  value = read.field("iconUrl", json.iconUrl, read.string, json.icon_url);
   if (value !== undefined) out.iconUrl = value;
   return out as unknown as t.AgentCard;
 }
@@ -310,11 +244,9 @@ export function readAgentCard(input: unknown): t.AgentCard {
 export function readAgentProvider(input: unknown): t.AgentProvider {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
-  let value: unknown;
-  value = read.field("url", json.url, read.string);
-  out.url = value ?? "";
-  value = read.field("organization", json.organization, read.string);
-  out.organization = value ?? "";
+
+  out.url = read.field("url", json.url, read.string) ?? "";
+  out.organization = read.field("organization", json.organization, read.string) ?? "";
   return out as unknown as t.AgentProvider;
 }
 
@@ -324,19 +256,11 @@ export function readAgentCapabilities(input: unknown): t.AgentCapabilities {
   let value: unknown;
   value = read.field("streaming", json.streaming, read.bool);
   if (value !== undefined) out.streaming = value;
-  value = read.field(
-    "pushNotifications",
-    read.either("pushNotifications", json.pushNotifications, json.push_notifications),
-    read.bool,
-  );
+  value = read.field("pushNotifications", json.pushNotifications, read.bool, json.push_notifications);
   if (value !== undefined) out.pushNotifications = value;
   value = read.list("extensions", json.extensions, readAgentExtension);
-  if (value !== undefined) out.extensions = value;
-  value = read.field(
-    "extendedAgentCard",
-    read.either("extendedAgentCard", json.extendedAgentCard, json.extended_agent_card),
-    read.bool,
-  );
+  if (value) out.extensions = value;
+  value = read.field("extendedAgentCard", json.extendedAgentCard, read.bool, json.extended_agent_card);
   if (value !== undefined) out.extendedAgentCard = value;
   return out as unknown as t.AgentCapabilities;
 }
@@ -346,13 +270,13 @@ export function readAgentExtension(input: unknown): t.AgentExtension {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("uri", json.uri, read.string);
-  if (value !== undefined && value !== "") out.uri = value;
+  if (value) out.uri = value;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   value = read.field("required", json.required, read.bool);
-  if (value !== undefined && value !== false) out.required = value;
+  if (value) out.required = value;
   value = read.field("params", json.params, read.struct);
-  if (value !== undefined) out.params = value;
+  if (value) out.params = value;
   return out as unknown as t.AgentExtension;
 }
 
@@ -360,28 +284,23 @@ export function readAgentSkill(input: unknown): t.AgentSkill {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
-  value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
-  else throw read.missing("name", "a non-empty string");
-  value = read.field("description", json.description, read.string);
-  out.description = value ?? "";
-  value = read.list("tags", json.tags, read.string);
-  out.tags = value ?? [];
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
+  out.name = read.field("name", json.name, read.string) || read.missing("name", "a non-empty string");
+  out.description = read.field("description", json.description, read.string) ?? "";
+  out.tags = read.list("tags", json.tags, read.string) ?? [];
   value = read.list("examples", json.examples, read.string);
-  if (value !== undefined) out.examples = value;
-  value = read.list("inputModes", read.either("inputModes", json.inputModes, json.input_modes), read.string);
-  if (value !== undefined) out.inputModes = value;
-  value = read.list("outputModes", read.either("outputModes", json.outputModes, json.output_modes), read.string);
-  if (value !== undefined) out.outputModes = value;
+  if (value) out.examples = value;
+  value = read.list("inputModes", json.inputModes, read.string, json.input_modes);
+  if (value) out.inputModes = value;
+  value = read.list("outputModes", json.outputModes, read.string, json.output_modes);
+  if (value) out.outputModes = value;
   value = read.list(
     "securityRequirements",
-    read.either("securityRequirements", json.securityRequirements, json.security_requirements),
+    json.securityRequirements,
     readSecurityRequirement,
+    json.security_requirements,
   );
-  if (value !== undefined) out.securityRequirements = value;
+  if (value) out.securityRequirements = value;
   return out as unknown as t.AgentSkill;
 }
 
@@ -389,14 +308,12 @@ export function readAgentCardSignature(input: unknown): t.AgentCardSignature {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("protected", json.protected, read.string);
-  if (value !== undefined && value !== "") out.protected = value;
-  else throw read.missing("protected", "a non-empty string");
-  value = read.field("signature", json.signature, read.string);
-  if (value !== undefined && value !== "") out.signature = value;
-  else throw read.missing("signature", "a non-empty string");
+  out.protected =
+    read.field("protected", json.protected, read.string) || read.missing("protected", "a non-empty string");
+  out.signature =
+    read.field("signature", json.signature, read.string) || read.missing("signature", "a non-empty string");
   value = read.field("header", json.header, read.struct);
-  if (value !== undefined) out.header = value;
+  if (value) out.header = value;
   return out as unknown as t.AgentCardSignature;
 }
 
@@ -405,18 +322,16 @@ export function readTaskPushNotificationConfig(input: unknown): t.TaskPushNotifi
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
+  if (value) out.tenant = value;
   value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  value = read.field("url", json.url, read.string);
-  if (value !== undefined && value !== "") out.url = value;
-  else throw read.missing("url", "a non-empty string");
+  if (value) out.id = value;
+  value = read.field("taskId", json.taskId, read.string, json.task_id);
+  if (value) out.taskId = value;
+  out.url = read.field("url", json.url, read.string) || read.missing("url", "a non-empty string");
   value = read.field("token", json.token, read.string);
-  if (value !== undefined && value !== "") out.token = value;
+  if (value) out.token = value;
   value = read.field("authentication", json.authentication, readAuthenticationInfo);
-  if (value !== undefined) out.authentication = value;
+  if (value) out.authentication = value;
   return out as unknown as t.TaskPushNotificationConfig;
 }
 
@@ -425,7 +340,7 @@ export function readStringList(input: unknown): t.StringList {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.list("list", json.list, read.string);
-  if (value !== undefined) out.list = value;
+  if (value) out.list = value;
   return out as unknown as t.StringList;
 }
 
@@ -434,7 +349,7 @@ export function readSecurityRequirement(input: unknown): t.SecurityRequirement {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.map("schemes", json.schemes, readStringList);
-  if (value !== undefined) out.schemes = value;
+  if (value) out.schemes = value;
   return out as unknown as t.SecurityRequirement;
 }
 
@@ -444,34 +359,39 @@ export function readSecurityScheme(input: unknown): t.SecurityScheme {
   let value: unknown;
   value = read.field(
     "apiKeySecurityScheme",
-    read.either("apiKeySecurityScheme", json.apiKeySecurityScheme, json.api_key_security_scheme),
+    json.apiKeySecurityScheme,
     readAPIKeySecurityScheme,
+    json.api_key_security_scheme,
   );
-  if (value !== undefined) out.apiKeySecurityScheme = value;
+  if (value) out.apiKeySecurityScheme = value;
   value = read.field(
     "httpAuthSecurityScheme",
-    read.either("httpAuthSecurityScheme", json.httpAuthSecurityScheme, json.http_auth_security_scheme),
+    json.httpAuthSecurityScheme,
     readHTTPAuthSecurityScheme,
+    json.http_auth_security_scheme,
   );
-  if (value !== undefined) out.httpAuthSecurityScheme = value;
+  if (value) out.httpAuthSecurityScheme = value;
   value = read.field(
     "oauth2SecurityScheme",
-    read.either("oauth2SecurityScheme", json.oauth2SecurityScheme, json.oauth2_security_scheme),
+    json.oauth2SecurityScheme,
     readOAuth2SecurityScheme,
+    json.oauth2_security_scheme,
   );
-  if (value !== undefined) out.oauth2SecurityScheme = value;
+  if (value) out.oauth2SecurityScheme = value;
   value = read.field(
     "openIdConnectSecurityScheme",
-    read.either("openIdConnectSecurityScheme", json.openIdConnectSecurityScheme, json.open_id_connect_security_scheme),
+    json.openIdConnectSecurityScheme,
     readOpenIdConnectSecurityScheme,
+    json.open_id_connect_security_scheme,
   );
-  if (value !== undefined) out.openIdConnectSecurityScheme = value;
+  if (value) out.openIdConnectSecurityScheme = value;
   value = read.field(
     "mtlsSecurityScheme",
-    read.either("mtlsSecurityScheme", json.mtlsSecurityScheme, json.mtls_security_scheme),
+    json.mtlsSecurityScheme,
     readMutualTlsSecurityScheme,
+    json.mtls_security_scheme,
   );
-  if (value !== undefined) out.mtlsSecurityScheme = value;
+  if (value) out.mtlsSecurityScheme = value;
   if (
     +(out.apiKeySecurityScheme !== undefined) +
       +(out.httpAuthSecurityScheme !== undefined) +
@@ -495,13 +415,9 @@ export function readAPIKeySecurityScheme(input: unknown): t.APIKeySecurityScheme
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.field("location", json.location, read.string);
-  if (value !== undefined && value !== "") out.location = value;
-  else throw read.missing("location", "a non-empty string");
-  value = read.field("name", json.name, read.string);
-  if (value !== undefined && value !== "") out.name = value;
-  else throw read.missing("name", "a non-empty string");
+  if (value) out.description = value;
+  out.location = read.field("location", json.location, read.string) || read.missing("location", "a non-empty string");
+  out.name = read.field("name", json.name, read.string) || read.missing("name", "a non-empty string");
   return out as unknown as t.APIKeySecurityScheme;
 }
 
@@ -510,12 +426,10 @@ export function readHTTPAuthSecurityScheme(input: unknown): t.HTTPAuthSecuritySc
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.field("scheme", json.scheme, read.string);
-  if (value !== undefined && value !== "") out.scheme = value;
-  else throw read.missing("scheme", "a non-empty string");
-  value = read.field("bearerFormat", read.either("bearerFormat", json.bearerFormat, json.bearer_format), read.string);
-  if (value !== undefined && value !== "") out.bearerFormat = value;
+  if (value) out.description = value;
+  out.scheme = read.field("scheme", json.scheme, read.string) || read.missing("scheme", "a non-empty string");
+  value = read.field("bearerFormat", json.bearerFormat, read.string, json.bearer_format);
+  if (value) out.bearerFormat = value;
   return out as unknown as t.HTTPAuthSecurityScheme;
 }
 
@@ -524,16 +438,10 @@ export function readOAuth2SecurityScheme(input: unknown): t.OAuth2SecurityScheme
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.field("flows", json.flows, readOAuthFlows);
-  if (value !== undefined) out.flows = value;
-  else throw read.missing("flows", "an object (OAuthFlows)");
-  value = read.field(
-    "oauth2MetadataUrl",
-    read.either("oauth2MetadataUrl", json.oauth2MetadataUrl, json.oauth2_metadata_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.oauth2MetadataUrl = value;
+  if (value) out.description = value;
+  out.flows = read.field("flows", json.flows, readOAuthFlows) || read.missing("flows", "an object (OAuthFlows)");
+  value = read.field("oauth2MetadataUrl", json.oauth2MetadataUrl, read.string, json.oauth2_metadata_url);
+  if (value) out.oauth2MetadataUrl = value;
   return out as unknown as t.OAuth2SecurityScheme;
 }
 
@@ -542,14 +450,10 @@ export function readOpenIdConnectSecurityScheme(input: unknown): t.OpenIdConnect
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
-  value = read.field(
-    "openIdConnectUrl",
-    read.either("openIdConnectUrl", json.openIdConnectUrl, json.open_id_connect_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.openIdConnectUrl = value;
-  else throw read.missing("openIdConnectUrl", "a non-empty string");
+  if (value) out.description = value;
+  out.openIdConnectUrl =
+    read.field("openIdConnectUrl", json.openIdConnectUrl, read.string, json.open_id_connect_url) ||
+    read.missing("openIdConnectUrl", "a non-empty string");
   return out as unknown as t.OpenIdConnectSecurityScheme;
 }
 
@@ -558,7 +462,7 @@ export function readMutualTlsSecurityScheme(input: unknown): t.MutualTlsSecurity
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("description", json.description, read.string);
-  if (value !== undefined && value !== "") out.description = value;
+  if (value) out.description = value;
   return out as unknown as t.MutualTlsSecurityScheme;
 }
 
@@ -568,26 +472,24 @@ export function readOAuthFlows(input: unknown): t.OAuthFlows {
   let value: unknown;
   value = read.field(
     "authorizationCode",
-    read.either("authorizationCode", json.authorizationCode, json.authorization_code),
+    json.authorizationCode,
     readAuthorizationCodeOAuthFlow,
+    json.authorization_code,
   );
-  if (value !== undefined) out.authorizationCode = value;
+  if (value) out.authorizationCode = value;
   value = read.field(
     "clientCredentials",
-    read.either("clientCredentials", json.clientCredentials, json.client_credentials),
+    json.clientCredentials,
     readClientCredentialsOAuthFlow,
+    json.client_credentials,
   );
-  if (value !== undefined) out.clientCredentials = value;
+  if (value) out.clientCredentials = value;
   value = read.field("implicit", json.implicit, readImplicitOAuthFlow);
-  if (value !== undefined) out.implicit = value;
+  if (value) out.implicit = value;
   value = read.field("password", json.password, readPasswordOAuthFlow);
-  if (value !== undefined) out.password = value;
-  value = read.field(
-    "deviceCode",
-    read.either("deviceCode", json.deviceCode, json.device_code),
-    readDeviceCodeOAuthFlow,
-  );
-  if (value !== undefined) out.deviceCode = value;
+  if (value) out.password = value;
+  value = read.field("deviceCode", json.deviceCode, readDeviceCodeOAuthFlow, json.device_code);
+  if (value) out.deviceCode = value;
   if (
     +(out.authorizationCode !== undefined) +
       +(out.clientCredentials !== undefined) +
@@ -604,22 +506,17 @@ export function readAuthorizationCodeOAuthFlow(input: unknown): t.AuthorizationC
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "authorizationUrl",
-    read.either("authorizationUrl", json.authorizationUrl, json.authorization_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.authorizationUrl = value;
-  else throw read.missing("authorizationUrl", "a non-empty string");
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  else throw read.missing("tokenUrl", "a non-empty string");
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
-  value = read.map("scopes", json.scopes, read.string);
-  out.scopes = value ?? {};
-  value = read.field("pkceRequired", read.either("pkceRequired", json.pkceRequired, json.pkce_required), read.bool);
-  if (value !== undefined && value !== false) out.pkceRequired = value;
+  out.authorizationUrl =
+    read.field("authorizationUrl", json.authorizationUrl, read.string, json.authorization_url) ||
+    read.missing("authorizationUrl", "a non-empty string");
+  out.tokenUrl =
+    read.field("tokenUrl", json.tokenUrl, read.string, json.token_url) ||
+    read.missing("tokenUrl", "a non-empty string");
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
+  out.scopes = read.map("scopes", json.scopes, read.string) ?? {};
+  value = read.field("pkceRequired", json.pkceRequired, read.bool, json.pkce_required);
+  if (value) out.pkceRequired = value;
   return out as unknown as t.AuthorizationCodeOAuthFlow;
 }
 
@@ -627,13 +524,12 @@ export function readClientCredentialsOAuthFlow(input: unknown): t.ClientCredenti
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  else throw read.missing("tokenUrl", "a non-empty string");
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
-  value = read.map("scopes", json.scopes, read.string);
-  out.scopes = value ?? {};
+  out.tokenUrl =
+    read.field("tokenUrl", json.tokenUrl, read.string, json.token_url) ||
+    read.missing("tokenUrl", "a non-empty string");
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
+  out.scopes = read.map("scopes", json.scopes, read.string) ?? {};
   return out as unknown as t.ClientCredentialsOAuthFlow;
 }
 
@@ -641,16 +537,12 @@ export function readImplicitOAuthFlow(input: unknown): t.ImplicitOAuthFlow {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "authorizationUrl",
-    read.either("authorizationUrl", json.authorizationUrl, json.authorization_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.authorizationUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("authorizationUrl", json.authorizationUrl, read.string, json.authorization_url);
+  if (value) out.authorizationUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.ImplicitOAuthFlow;
 }
 
@@ -658,12 +550,12 @@ export function readPasswordOAuthFlow(input: unknown): t.PasswordOAuthFlow {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
+  value = read.field("tokenUrl", json.tokenUrl, read.string, json.token_url);
+  if (value) out.tokenUrl = value;
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
   value = read.map("scopes", json.scopes, read.string);
-  if (value !== undefined) out.scopes = value;
+  if (value) out.scopes = value;
   return out as unknown as t.PasswordOAuthFlow;
 }
 
@@ -671,20 +563,15 @@ export function readDeviceCodeOAuthFlow(input: unknown): t.DeviceCodeOAuthFlow {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
   let value: unknown;
-  value = read.field(
-    "deviceAuthorizationUrl",
-    read.either("deviceAuthorizationUrl", json.deviceAuthorizationUrl, json.device_authorization_url),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.deviceAuthorizationUrl = value;
-  else throw read.missing("deviceAuthorizationUrl", "a non-empty string");
-  value = read.field("tokenUrl", read.either("tokenUrl", json.tokenUrl, json.token_url), read.string);
-  if (value !== undefined && value !== "") out.tokenUrl = value;
-  else throw read.missing("tokenUrl", "a non-empty string");
-  value = read.field("refreshUrl", read.either("refreshUrl", json.refreshUrl, json.refresh_url), read.string);
-  if (value !== undefined && value !== "") out.refreshUrl = value;
-  value = read.map("scopes", json.scopes, read.string);
-  out.scopes = value ?? {};
+  out.deviceAuthorizationUrl =
+    read.field("deviceAuthorizationUrl", json.deviceAuthorizationUrl, read.string, json.device_authorization_url) ||
+    read.missing("deviceAuthorizationUrl", "a non-empty string");
+  out.tokenUrl =
+    read.field("tokenUrl", json.tokenUrl, read.string, json.token_url) ||
+    read.missing("tokenUrl", "a non-empty string");
+  value = read.field("refreshUrl", json.refreshUrl, read.string, json.refresh_url);
+  if (value) out.refreshUrl = value;
+  out.scopes = read.map("scopes", json.scopes, read.string) ?? {};
   return out as unknown as t.DeviceCodeOAuthFlow;
 }
 
@@ -693,14 +580,12 @@ export function readSendMessageRequest(input: unknown): t.SendMessageRequest {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("message", json.message, readMessage);
-  if (value !== undefined) out.message = value;
-  else throw read.missing("message", "an object (Message)");
+  if (value) out.tenant = value;
+  out.message = read.field("message", json.message, readMessage) || read.missing("message", "an object (Message)");
   value = read.field("configuration", json.configuration, readSendMessageConfiguration);
-  if (value !== undefined) out.configuration = value;
+  if (value) out.configuration = value;
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.SendMessageRequest;
 }
 
@@ -709,15 +594,9 @@ export function readGetTaskRequest(input: unknown): t.GetTaskRequest {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
-  value = read.field(
-    "historyLength",
-    read.either("historyLength", json.historyLength, json.history_length),
-    read.int32,
-  );
+  if (value) out.tenant = value;
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
+  value = read.field("historyLength", json.historyLength, read.int32, json.history_length);
   if (value !== undefined) out.historyLength = value;
   return out as unknown as t.GetTaskRequest;
 }
@@ -727,32 +606,20 @@ export function readListTasksRequest(input: unknown): t.ListTasksRequest {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("contextId", read.either("contextId", json.contextId, json.context_id), read.string);
-  if (value !== undefined && value !== "") out.contextId = value;
+  if (value) out.tenant = value;
+  value = read.field("contextId", json.contextId, read.string, json.context_id);
+  if (value) out.contextId = value;
   value = read.field("status", json.status, readTaskState);
   if (value !== undefined && value !== "TASK_STATE_UNSPECIFIED") out.status = value;
-  value = read.field("pageSize", read.either("pageSize", json.pageSize, json.page_size), read.int32);
+  value = read.field("pageSize", json.pageSize, read.int32, json.page_size);
   if (value !== undefined) out.pageSize = value;
-  value = read.field("pageToken", read.either("pageToken", json.pageToken, json.page_token), read.string);
-  if (value !== undefined && value !== "") out.pageToken = value;
-  value = read.field(
-    "historyLength",
-    read.either("historyLength", json.historyLength, json.history_length),
-    read.int32,
-  );
+  value = read.field("pageToken", json.pageToken, read.string, json.page_token);
+  if (value) out.pageToken = value;
+  value = read.field("historyLength", json.historyLength, read.int32, json.history_length);
   if (value !== undefined) out.historyLength = value;
-  value = read.field(
-    "statusTimestampAfter",
-    read.either("statusTimestampAfter", json.statusTimestampAfter, json.status_timestamp_after),
-    read.timestamp,
-  );
-  if (value !== undefined) out.statusTimestampAfter = value;
-  value = read.field(
-    "includeArtifacts",
-    read.either("includeArtifacts", json.includeArtifacts, json.include_artifacts),
-    read.bool,
-  );
+  value = read.field("statusTimestampAfter", json.statusTimestampAfter, read.timestamp, json.status_timestamp_after);
+  if (value) out.statusTimestampAfter = value;
+  value = read.field("includeArtifacts", json.includeArtifacts, read.bool, json.include_artifacts);
   if (value !== undefined) out.includeArtifacts = value;
   return out as unknown as t.ListTasksRequest;
 }
@@ -760,19 +627,11 @@ export function readListTasksRequest(input: unknown): t.ListTasksRequest {
 export function readListTasksResponse(input: unknown): t.ListTasksResponse {
   const json = read.object(input);
   const out: Record<string, unknown> = {};
-  let value: unknown;
-  value = read.list("tasks", json.tasks, readTask);
-  out.tasks = value ?? [];
-  value = read.field(
-    "nextPageToken",
-    read.either("nextPageToken", json.nextPageToken, json.next_page_token),
-    read.string,
-  );
-  out.nextPageToken = value ?? "";
-  value = read.field("pageSize", read.either("pageSize", json.pageSize, json.page_size), read.int32);
-  out.pageSize = value ?? 0;
-  value = read.field("totalSize", read.either("totalSize", json.totalSize, json.total_size), read.int32);
-  out.totalSize = value ?? 0;
+
+  out.tasks = read.list("tasks", json.tasks, readTask) ?? [];
+  out.nextPageToken = read.field("nextPageToken", json.nextPageToken, read.string, json.next_page_token) ?? "";
+  out.pageSize = read.field("pageSize", json.pageSize, read.int32, json.page_size) ?? 0;
+  out.totalSize = read.field("totalSize", json.totalSize, read.int32, json.total_size) ?? 0;
   return out as unknown as t.ListTasksResponse;
 }
 
@@ -781,12 +640,10 @@ export function readCancelTaskRequest(input: unknown): t.CancelTaskRequest {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
+  if (value) out.tenant = value;
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
   value = read.field("metadata", json.metadata, read.struct);
-  if (value !== undefined) out.metadata = value;
+  if (value) out.metadata = value;
   return out as unknown as t.CancelTaskRequest;
 }
 
@@ -795,13 +652,10 @@ export function readGetTaskPushNotificationConfigRequest(input: unknown): t.GetT
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  else throw read.missing("taskId", "a non-empty string");
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
+  if (value) out.tenant = value;
+  out.taskId =
+    read.field("taskId", json.taskId, read.string, json.task_id) || read.missing("taskId", "a non-empty string");
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
   return out as unknown as t.GetTaskPushNotificationConfigRequest;
 }
 
@@ -810,13 +664,10 @@ export function readDeleteTaskPushNotificationConfigRequest(input: unknown): t.D
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  else throw read.missing("taskId", "a non-empty string");
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
+  if (value) out.tenant = value;
+  out.taskId =
+    read.field("taskId", json.taskId, read.string, json.task_id) || read.missing("taskId", "a non-empty string");
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
   return out as unknown as t.DeleteTaskPushNotificationConfigRequest;
 }
 
@@ -825,10 +676,8 @@ export function readSubscribeToTaskRequest(input: unknown): t.SubscribeToTaskReq
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("id", json.id, read.string);
-  if (value !== undefined && value !== "") out.id = value;
-  else throw read.missing("id", "a non-empty string");
+  if (value) out.tenant = value;
+  out.id = read.field("id", json.id, read.string) || read.missing("id", "a non-empty string");
   return out as unknown as t.SubscribeToTaskRequest;
 }
 
@@ -837,14 +686,13 @@ export function readListTaskPushNotificationConfigsRequest(input: unknown): t.Li
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
-  value = read.field("taskId", read.either("taskId", json.taskId, json.task_id), read.string);
-  if (value !== undefined && value !== "") out.taskId = value;
-  else throw read.missing("taskId", "a non-empty string");
-  value = read.field("pageSize", read.either("pageSize", json.pageSize, json.page_size), read.int32);
-  if (value !== undefined && value !== 0) out.pageSize = value;
-  value = read.field("pageToken", read.either("pageToken", json.pageToken, json.page_token), read.string);
-  if (value !== undefined && value !== "") out.pageToken = value;
+  if (value) out.tenant = value;
+  out.taskId =
+    read.field("taskId", json.taskId, read.string, json.task_id) || read.missing("taskId", "a non-empty string");
+  value = read.field("pageSize", json.pageSize, read.int32, json.page_size);
+  if (value) out.pageSize = value;
+  value = read.field("pageToken", json.pageToken, read.string, json.page_token);
+  if (value) out.pageToken = value;
   return out as unknown as t.ListTaskPushNotificationConfigsRequest;
 }
 
@@ -853,7 +701,7 @@ export function readGetExtendedAgentCardRequest(input: unknown): t.GetExtendedAg
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("tenant", json.tenant, read.string);
-  if (value !== undefined && value !== "") out.tenant = value;
+  if (value) out.tenant = value;
   return out as unknown as t.GetExtendedAgentCardRequest;
 }
 
@@ -862,9 +710,9 @@ export function readSendMessageResponse(input: unknown): t.SendMessageResponse {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("task", json.task, readTask);
-  if (value !== undefined) out.task = value;
+  if (value) out.task = value;
   value = read.field("message", json.message, readMessage);
-  if (value !== undefined) out.message = value;
+  if (value) out.message = value;
   if (+(out.task !== undefined) + +(out.message !== undefined) !== 1) read.settleOneOf(out, ["task", "message"]);
   return out as unknown as t.SendMessageResponse;
 }
@@ -874,21 +722,13 @@ export function readStreamResponse(input: unknown): t.StreamResponse {
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.field("task", json.task, readTask);
-  if (value !== undefined) out.task = value;
+  if (value) out.task = value;
   value = read.field("message", json.message, readMessage);
-  if (value !== undefined) out.message = value;
-  value = read.field(
-    "statusUpdate",
-    read.either("statusUpdate", json.statusUpdate, json.status_update),
-    readTaskStatusUpdateEvent,
-  );
-  if (value !== undefined) out.statusUpdate = value;
-  value = read.field(
-    "artifactUpdate",
-    read.either("artifactUpdate", json.artifactUpdate, json.artifact_update),
-    readTaskArtifactUpdateEvent,
-  );
-  if (value !== undefined) out.artifactUpdate = value;
+  if (value) out.message = value;
+  value = read.field("statusUpdate", json.statusUpdate, readTaskStatusUpdateEvent, json.status_update);
+  if (value) out.statusUpdate = value;
+  value = read.field("artifactUpdate", json.artifactUpdate, readTaskArtifactUpdateEvent, json.artifact_update);
+  if (value) out.artifactUpdate = value;
   if (
     +(out.task !== undefined) +
       +(out.message !== undefined) +
@@ -905,12 +745,8 @@ export function readListTaskPushNotificationConfigsResponse(input: unknown): t.L
   const out: Record<string, unknown> = {};
   let value: unknown;
   value = read.list("configs", json.configs, readTaskPushNotificationConfig);
-  if (value !== undefined) out.configs = value;
-  value = read.field(
-    "nextPageToken",
-    read.either("nextPageToken", json.nextPageToken, json.next_page_token),
-    read.string,
-  );
-  if (value !== undefined && value !== "") out.nextPageToken = value;
+  if (value) out.configs = value;
+  value = read.field("nextPageToken", json.nextPageToken, read.string, json.next_page_token);
+  if (value) out.nextPageToken = value;
   return out as unknown as t.ListTaskPushNotificationConfigsResponse;
 }
