@@ -5,7 +5,7 @@ import { bearer } from "@a2a-es/server";
 import { chromium } from "playwright-core";
 import { afterAll, describe, expect, onTestFinished, test, vi } from "vitest";
 import { gate, MATRIX, start } from "../../packages/node/test/harness.js";
-import { browserBundle } from "../bench/browser-bundle.js";
+import { browserBundle, ON_DEMAND } from "../bench/browser-bundle.js";
 import { findProgram } from "../test/programs.js";
 
 const executablePath = findProgram("chromium", "chromium-browser", "google-chrome");
@@ -13,7 +13,8 @@ const executablePath = findProgram("chromium", "chromium-browser", "google-chrom
 describe.skipIf(!executablePath)("in Chromium", async () => {
   if (!executablePath) return test("needs chromium");
 
-  const { files } = await browserBundle('import * as a2a from "@a2a-es/client"; globalThis.a2a = a2a;');
+  const source = 'import * as a2a from "@a2a-es/client"; globalThis.a2a = a2a;';
+  const { files } = await browserBundle(source);
   const site = http.createServer(({ url }, response) => {
     response.setHeader("content-type", files.has(url) ? "text/javascript" : "text/html");
     response.end(files.get(url) ?? '<!doctype html><script type="module" src="/main.js"></script>');
@@ -94,17 +95,50 @@ describe.skipIf(!executablePath)("in Chromium", async () => {
     await aborted.opened;
   });
 
-  test("0.3's code is downloaded only for a 0.3 agent", async () => {
+  test.each([
+    ["any 1.0 agent", {}, [], 2],
+    ["REST", { transport: "HTTP+JSON" }, [ON_DEMAND.rest], 3],
+    ["0.3", { version: "0.3" }, [ON_DEMAND.v03], 3],
+  ])("for %s, a page downloads the files that the benchmark counts", async (_, way, onDemand, count) => {
     const { url } = await start(undefined, { cors });
     const page = await open();
-    const scripts = [];
-    page.on("request", (request) => request.url().endsWith(".js") && scripts.push(request.url()));
-    const send = (version) =>
-      page.evaluate(async ([url, version]) => (await a2a.connect(url, { version })).send("hi"), [url, version]);
-    await send("1.0");
-    expect(scripts).toHaveLength(0);
-    await send("0.3");
-    expect(scripts).toHaveLength(1);
+    const scripts = await page.evaluate(
+      async ([url, way]) => {
+        const remote = await a2a.connect(url, way);
+        await remote.send("hi");
+        await remote.stream("hi").result();
+        const paths = performance.getEntriesByType("resource").map(({ name }) => new URL(name).pathname);
+        return paths.filter((path) => path.endsWith(".js"));
+      },
+      [url, way],
+    );
+    expect(scripts.sort()).toEqual((await browserBundle(source, onDemand)).loaded.sort());
+    expect(scripts).toHaveLength(count);
+  });
+
+  test("the client stays within its size", async () => {
+    expect((await browserBundle('export { connect } from "@a2a-es/client";')).bytes).toBeLessThan(18_500);
+  });
+
+  test("code that cannot be downloaded is named, and does not keep a call from being tried again", async () => {
+    const { url } = await start(undefined, { cors });
+    const page = await open();
+    await page.route("**/*.js", (route) => route.abort());
+    const refusal = await page.evaluate(
+      (url) => a2a.connect(url, { transport: "HTTP+JSON" }).catch(({ code, message }) => ({ code, message })),
+      url,
+    );
+    expect(refusal).toEqual({ code: "UNAVAILABLE", message: expect.stringContaining("code for HTTP+JSON 1.0") });
+
+    const seen = await page.evaluate(async (url) => {
+      const tried = [];
+      const record = (call, next) => next(tried.push(call.interface.protocolBinding));
+      const offlineOnce = (...request) =>
+        tried.length === 1 ? Promise.reject(new TypeError("offline")) : fetch(...request);
+      const remote = await a2a.connect(url, { interceptors: [record], fetch: offlineOnce });
+      return [await remote.getTask({ id: "missing" }).catch(({ code }) => code), tried];
+    }, url);
+    expect(seen).toEqual(["TASK_NOT_FOUND", ["JSONRPC", "HTTP+JSON", "JSONRPC"]]);
   });
 
   test("without CORS the page cannot make the agent do anything", async () => {

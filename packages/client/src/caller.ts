@@ -95,6 +95,7 @@ export class Caller implements Dispatcher {
     if (!transport) {
       transport = openTransport(choice, access, this.options.maxMessageBytes);
       this.#transports.set(choice, transport);
+      transport.catch(() => this.#transports.delete(choice));
     }
     const { extensions = this.options.extensions, lastEventId, reply } = options;
     const finish = finishers.length > 0 ? (final: FinalRequest) => runInOrder(finishers, final) : undefined;

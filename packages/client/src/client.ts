@@ -14,6 +14,7 @@ import { Caller } from "./caller.js";
 import { streamWithDeadline, withDeadline } from "./deadline.js";
 import { type CardSource, discover, type FoundCard } from "./discovery.js";
 import { type Choice, negotiate } from "./negotiate.js";
+import { codeFor } from "./on-demand/load.js";
 import type { CallOptions, ConnectOptions, SendOptions } from "./options.js";
 import { once, type Start, TaskFollower } from "./task-follower.js";
 import { type TaskStream, taskStream } from "./task-stream.js";
@@ -58,7 +59,10 @@ export async function connect(source: CardSource, options: ConnectOptions = {}):
       choice.interface.protocolVersion ===
       allowed.find(({ origin }) => origin === choice.origin)?.interface.protocolVersion,
   );
-  if (choices.length === 0) throw untrusted((offered[0] as Choice).origin);
+  const [first] = choices;
+  if (!first) throw untrusted((offered[0] as Choice).origin);
+  // Now, while the network is known to work: a browser may remember a failed import until the page is reloaded.
+  await codeFor(first.interface);
   return clientOf(found.card, new Caller(found.card, choices, access, options), options.timeoutMs);
 }
 

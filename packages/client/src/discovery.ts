@@ -1,7 +1,7 @@
 // Finds an agent's card (section 8.2).
 import { readAnyCard } from "@a2a-es/compat-v03/card";
 import { A2AError, type AgentCard } from "@a2a-es/core";
-import { clientError, decodeText, errorFromWire, parseJson } from "@a2a-es/core/binding";
+import { clientError, errorFromWire } from "@a2a-es/core/binding";
 import { platform } from "#platform";
 import type { Access } from "./access.js";
 import { withDeadline } from "./deadline.js";
@@ -37,21 +37,14 @@ async function locate(source: CardSource, options: ConnectOptions, access: Acces
     if (typeof source !== "string" && !(source instanceof URL))
       return await fromOneSource("The object given", async () => source);
     const text = String(source).trim();
-    const { readFile } = platform;
-    if (readFile && isFile(text)) {
-      const path = text.startsWith("file:") ? new URL(text) : text;
-      return await fromOneSource(`The file ${text}`, async () => parseJson(decodeText(await readFile(path))));
-    }
+    const file = platform.readFile?.(text);
+    if (file) return await fromOneSource(`The file ${text}`, async () => platform.parseCard(await file));
     const url = asUrl(text);
     access.trust(url.href);
     return await withRetries({ retries, signal, idempotent: true }, () => search(url, options, access));
   } catch (error) {
     throw clientError(error, signal);
   }
-}
-
-function isFile(text: string): boolean {
-  return text.startsWith("file:") || (!text.includes("://") && /^(\.{0,2}[/\\]|[A-Za-z]:\\)|\.json$/i.test(text));
 }
 
 function asUrl(text: string): URL {
@@ -89,7 +82,7 @@ async function search(start: URL, options: ConnectOptions, access: Access): Prom
   for (const candidate of candidates(start)) {
     try {
       const { url, bytes } = await download(candidate, options, access);
-      const document = parseJson(decodeText(bytes));
+      const document = platform.parseCard(bytes);
       return { card: readAnyCard(document), document, url };
     } catch (error) {
       options.signal?.throwIfAborted();

@@ -45,7 +45,7 @@ export function negotiate({ card, url: cardUrl }: FoundCard, options: ConnectOpt
 
 /** `near` is where the card came from, which settles what the interface's address leaves open. */
 function addressOf({ url, protocolBinding }: AgentInterface, near: URL | undefined): URL | undefined {
-  const text = protocolBinding === "GRPC" ? grpcUrl(url, near) : url;
+  const text = protocolBinding === "GRPC" && platform.grpc ? platform.grpc.urlOf(url, near) : url;
   if (!URL.canParse(text, near?.href)) return undefined;
   const address = new URL(text, near);
   // An agent that advertises the wildcard that it listens on is on the host that served its card.
@@ -54,12 +54,4 @@ function addressOf({ url, protocolBinding }: AgentInterface, near: URL | undefin
   const alias = near && address.port === near.port && isLoopback(address.hostname) && isLoopback(near.hostname);
   if (near && (wildcard || alias)) address.hostname = near.hostname;
   return /^https?:$/.test(address.protocol) && !address.username ? address : undefined;
-}
-
-/** `host:port` does not say whether it takes TLS. It does, unless the agent is on plain HTTP too or on this machine. */
-function grpcUrl(address: string, near: URL | undefined): string {
-  const bare = address.replace(/^(grpc:\/\/|dns:\/*)/, "").replace(/^grpcs:/, "https:");
-  if (bare.includes("://")) return bare;
-  const plain = near ? near.protocol === "http:" && !bare.endsWith(":443") : isLoopback(bare.replace(/:\d+$/, ""));
-  return `${plain ? "http" : "https"}://${bare}`;
 }

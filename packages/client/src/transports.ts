@@ -1,12 +1,12 @@
 import type { A2AService } from "@a2a-es/core";
 import type { HttpClient } from "@a2a-es/core/binding";
 import { jsonRpcClient } from "@a2a-es/jsonrpc";
-import { restClient } from "@a2a-es/rest";
 import { platform } from "#platform";
 import type { Access } from "./access.js";
 import type { Choice } from "./negotiate.js";
+import { codeFor } from "./on-demand/load.js";
 
-/** The service behind an interface. The code for 0.3 and for gRPC is loaded only if it is needed. */
+/** The service behind an interface. */
 export async function openTransport(
   choice: Choice,
   access: Access,
@@ -15,12 +15,12 @@ export async function openTransport(
   const { url, origin } = choice;
   const { protocolBinding, protocolVersion: version } = choice.interface;
   if (protocolBinding === "GRPC" && platform.grpc)
-    return platform.grpc({ url, version, tls: access.tls(origin), lookupFor: access.lookupFor, maxMessageBytes });
-  const old = version === "0.3" ? await import("@a2a-es/compat-v03") : undefined;
+    return platform.grpc.open({ url, version, tls: access.tls(origin), lookupFor: access.lookupFor, maxMessageBytes });
+  const { rest, old } = await codeFor(choice.interface);
   const options = { url, http: followingOwnRedirects(access.http(origin)), maxMessageBytes };
-  return protocolBinding === "JSONRPC"
-    ? jsonRpcClient({ ...options, dialect: old?.JSONRPC_V03 })
-    : restClient({ ...options, dialect: old?.REST_V03 });
+  return rest
+    ? rest.restClient({ ...options, dialect: old?.REST_V03 })
+    : jsonRpcClient({ ...options, dialect: old?.JSONRPC_V03 });
 }
 
 /** Many frameworks answer `/a2a` with a redirect to `/a2a/`. One that keeps the method and the origin is followed. */

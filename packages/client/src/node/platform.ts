@@ -1,22 +1,19 @@
 import { readFile } from "node:fs/promises";
-import { A2AError } from "@a2a-es/core";
+import { decodeText, parseJson } from "@a2a-es/core/binding";
 import type { Platform } from "../platform.js";
+import { grpcUrl, openGrpc } from "./grpc.js";
 import { cached } from "./http-cache.js";
-import { lookupOf, nodeHttpClient } from "./http-client.js";
+import { nodeHttpClient } from "./http-client.js";
 
 export const platform: Platform = {
   http: nodeHttpClient,
   cached,
-  readFile,
-  async grpc({ version, lookupFor, ...options }) {
-    const { grpcClient } = await import("@a2a-es/grpc/node").catch((cause) => {
-      const error = new A2AError("UNSUPPORTED_OPERATION", "To call an agent over gRPC, install @a2a-es/grpc", {
-        cause,
-      });
-      throw Object.assign(error, { unsent: true });
-    });
-    const dialect = version === "0.3" ? (await import("@a2a-es/compat-v03/node")).GRPC_V03 : undefined;
-    const tls = lookupFor ? { ...options.tls, lookup: lookupOf(options.url, lookupFor) } : options.tls;
-    return grpcClient({ ...options, tls, dialect });
+  // A server may be fetching a stranger's card, so its depth is checked before it is parsed.
+  parseCard: (bytes) => parseJson(decodeText(bytes)),
+  readFile(source) {
+    if (source.startsWith("file:")) return readFile(new URL(source));
+    const isPath = !source.includes("://") && /^(\.{0,2}[/\\]|[A-Za-z]:\\)|\.json$/i.test(source);
+    return isPath ? readFile(source) : undefined;
   },
+  grpc: { urlOf: grpcUrl, open: openGrpc },
 };
