@@ -66,6 +66,14 @@ describe("decoding", () => {
     expect(JSON.stringify(readersV1.readSendMessageRequest(decode(encode(json))))).toBe(JSON.stringify(json));
   });
 
+  test.each([49_151, 49_152, 49_153, 147_457])("a file of %i bytes crosses whole, in however many pieces", (size) => {
+    const bytes = Buffer.from(Uint8Array.from({ length: size }, (_, index) => index % 251));
+    const json = request({ raw: bytes.toString("base64") });
+    const encoded = encode(json);
+    expect(Buffer.from(encoded).includes(bytes)).toBe(true);
+    expect(decode(encoded)).toEqual(json);
+  });
+
   test("takes the deepest legal value, and refuses one level more", () => {
     expect(decode(encode(request({ data: nested(100) }))).message.parts[0].data).toEqual(nested(100));
     expect(() => decode(encode(request({ data: nested(101) })))).toThrow("nested at most 100 deep");

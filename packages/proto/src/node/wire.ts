@@ -72,13 +72,26 @@ export function skip(r: BinaryReader, tag: number): void {
   r.skip(tag & 7, tag >>> 3);
 }
 
+/**
+ * Files are converted in pieces. Node.js keeps a large buffer or base64 string outside the heap, and V8 answers the
+ * growth of such memory with full collections, which cost more than all the rest of the call.
+ */
+const piece = Buffer.allocUnsafeSlow(48 * 1024);
+const PIECE_IN_BASE64 = 64 * 1024;
+
 export function encodeBytes(w: BinaryWriter, base64: string): void {
-  w.bytes(Buffer.from(base64, "base64"));
+  w.uint32(Buffer.byteLength(base64, "base64"));
+  for (let at = 0; at < base64.length; at += PIECE_IN_BASE64) {
+    w.raw(piece.subarray(0, piece.write(base64.slice(at, at + PIECE_IN_BASE64), "base64")));
+  }
 }
 
 export function decodeBytes(r: BinaryReader): string {
   const { buffer, byteOffset, length } = r.bytes();
-  return Buffer.from(buffer, byteOffset, length).toString("base64");
+  const bytes = Buffer.from(buffer, byteOffset, length);
+  let base64 = "";
+  for (let at = 0; at < length; at += piece.length) base64 += bytes.toString("base64", at, at + piece.length);
+  return base64;
 }
 
 export function encodeEmpty(): void {}
