@@ -2,22 +2,31 @@
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
 import { promisify } from "node:util";
-import type { ConnectOptions } from "@a2a-es/client";
+import type { ConnectOptions, Interceptor } from "@a2a-es/client";
 import { credentials } from "@a2a-es/client/auth";
 import { SignJWT } from "jose";
 import { BIN } from "./cli-rows.js";
 import { HOST_NAMES } from "./hosts.js";
 import { percentile } from "./measure.js";
-import { againstPeer, type Contender, ours, type Row, serverCpu } from "./row.js";
-import { JWT, type ServerSpec } from "./server.js";
-import { send, stream, type Workload } from "./workloads.js";
+import { type Contender, ours, type Row, serverCpu } from "./row.js";
+import { JWT, type ServerSpec } from "./server-spec.js";
+import { send, type Workload } from "./workloads.js";
 
 const SUITE_ALLOWED_MS = 10_000;
 
-const token = await new SignJWT({ iss: JWT.issuer, aud: JWT.audience, sub: "ada" })
-  .setProtectedHeader({ alg: "HS256" })
-  .setExpirationTime("1d")
-  .sign(Buffer.from(JWT.secret));
+/** Puts a header on each call. */
+function withHeader(name: string, value: () => string | Promise<string>): ConnectOptions {
+  const interceptor: Interceptor = async (call, proceed) => {
+    call.headers[name] = await value();
+    return proceed();
+  };
+  return { interceptors: [interceptor] };
+}
+
+async function newJwt(): Promise<string> {
+  const jwt = new SignJWT({ iss: JWT.issuer, aud: JWT.audience, sub: "ada", jti: crypto.randomUUID() });
+  return `Bearer ${await jwt.setProtectedHeader({ alg: "HS256" }).setExpirationTime("1d").sign(Buffer.from(JWT.secret))}`;
+}
 
 function configured(server: Partial<ServerSpec>, client: ConnectOptions, workload: Workload = send()): Contender {
   return { ...ours(client, workload), server: { side: "ours", ...server } };
@@ -53,7 +62,14 @@ async function suiteRun(): Promise<number> {
 export const featureRows: Row[] = [
   ...HOST_NAMES.map((host) => featureRow(`in ${host}`, { host })),
   featureRow("with a bearer token", { principal: "ada" }, { headers: { authorization: "Bearer ada" } }),
-  featureRow("with a JWT", { scheme: "jwt" }, { headers: { authorization: `Bearer ${token}` } }),
+  featureRow("with a JWT", { scheme: "jwt" }, { headers: { authorization: await newJwt() } }),
+  featureRow("with a new JWT each time", { scheme: "jwt" }, withHeader("authorization", newJwt)),
+  featureRow(
+    "with an idempotency key",
+    {},
+    withHeader("idempotency-key", () => crypto.randomUUID()),
+  ),
+  featureRow("with OpenTelemetry", { telemetry: true }),
   featureRow(
     "with an HMAC signature",
     { scheme: "hmac" },
@@ -64,7 +80,6 @@ export const featureRows: Row[] = [
     target: 1 / 1.2,
     run: serverCpu(amongTenants(10_000), amongTenants(1)),
   },
-  { name: "stream 20 chunks 5 ms apart, JSONRPC", run: againstPeer({}, stream(20, 5)) },
   {
     name: "the whole conformance matrix, elapsed, against 10 s",
     target: 1,

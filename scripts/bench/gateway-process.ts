@@ -2,7 +2,7 @@
 import { serveGateway } from "@a2a-es/gateway";
 import { memoryStore } from "@a2a-es/server";
 import { cardNumber } from "./gateway-cards.js";
-import type { Usage } from "./server.js";
+import type { Usage } from "./server-spec.js";
 
 export interface GatewaySpec {
   agents?: Parameters<typeof serveGateway>[0]["agents"];

@@ -5,13 +5,24 @@ import { cliRows } from "./cli-rows.js";
 import { clientRows } from "./client-rows.js";
 import { featureRows } from "./feature-rows.js";
 import { gatewayRows } from "./gateway-rows.js";
+import { operationRows } from "./operation-rows.js";
 import type { Result, Row } from "./row.js";
 import { serverRows } from "./server-rows.js";
 import { shapeRows } from "./shape-rows.js";
 import { storeRows } from "./store-rows.js";
 
 const patterns = process.argv.slice(2).map((text) => new RegExp(text, "i"));
-const rows = [serverRows, clientRows, bundleRows, shapeRows, featureRows, storeRows, gatewayRows, cliRows]
+const rows = [
+  serverRows,
+  clientRows,
+  bundleRows,
+  shapeRows,
+  operationRows,
+  featureRows,
+  storeRows,
+  gatewayRows,
+  cliRows,
+]
   .flat()
   .filter(({ name }) => patterns.length === 0 || patterns.some((each) => each.test(name)));
 

@@ -1,7 +1,8 @@
 // The kinds of comparison that a row of the benchmark can be.
 import { type ConnectOptions, connect } from "@a2a-es/client";
 import { compare, type Figures, type Side } from "./measure.js";
-import { type Server, type ServerSpec, startServer } from "./server.js";
+import { type Server, startServer } from "./server.js";
+import type { ServerSpec } from "./server-spec.js";
 import type { Workload } from "./workloads.js";
 
 export interface Result {

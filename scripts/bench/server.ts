@@ -1,28 +1,8 @@
 import { fork } from "node:child_process";
 import { once } from "node:events";
-import type { Host } from "./hosts.js";
-
-export interface ServerSpec {
-  side: "ours" | "peer";
-  /** An SQLite file or a postgres:// URL. Default: memory. */
-  database?: string;
-  /** Turns authentication on, for this one caller, whose token is its name. */
-  principal?: string;
-  /** Turns authentication on with this scheme, by the secret below. */
-  scheme?: "jwt" | "hmac";
-  /** Serves this many tenants, named `t0`, `t1` and so on. */
-  tenants?: number;
-  /** Mounts the agent in this host's app, instead of on its own port. */
-  host?: Host;
-}
-
-export const JWT = { issuer: "bench", audience: "bench", secret: "a secret of the benchmark, of no worth" };
-
-export interface Usage {
-  /** Microseconds, user and system, on all threads. */
-  cpu: number;
-  rss: number;
-}
+import { fileURLToPath } from "node:url";
+import { build } from "esbuild";
+import type { ServerSpec, Usage } from "./server-spec.js";
 
 export interface Server {
   url: string;
@@ -30,9 +10,27 @@ export interface Server {
   stop(): Promise<unknown>;
 }
 
+const built = fileURLToPath(new URL("../../node_modules/.cache/a2a-es-bench", import.meta.url));
+let building: Promise<unknown> | undefined;
+
+/** Servers run as plain JavaScript: a TypeScript loader would add a thread, and its memory, to both sides. */
 export async function startServer(spec: ServerSpec): Promise<Server> {
-  const execArgv = [...process.execArgv, "--expose-gc"];
-  const child = fork(new URL("server-process.ts", import.meta.url), [JSON.stringify(spec)], { execArgv });
+  building ??= build({
+    entryPoints: [fileURLToPath(new URL("server-process.ts", import.meta.url))],
+    outdir: built,
+    outExtension: { ".js": ".mjs" },
+    bundle: true,
+    splitting: true,
+    packages: "external",
+    platform: "node",
+    format: "esm",
+  });
+  await building;
+  const child = fork(`${built}/server-process.mjs`, [JSON.stringify(spec)], {
+    execArgv: ["--expose-gc"],
+    // The peer logs each webhook delivery.
+    stdio: ["ignore", "ignore", "inherit", "ipc"],
+  });
   const exited = once(child, "exit");
   const died = exited.then(([code]) =>
     Promise.reject(new Error(`The server ${JSON.stringify(spec)} exited with ${code}`)),

@@ -1,12 +1,13 @@
 // The SQL stores' rows. Elapsed time has rows of its own, as a server's CPU leaves out the disk and the database.
 import assert from "node:assert/strict";
 import { connect } from "@a2a-es/client";
+import { createToken } from "@a2a-es/server";
 import type { StreamResponse, TaskState } from "@a2a-es/types";
 import { analyze, type Engine, openDatabase, withDatabases } from "./databases.js";
 import { load, type Side } from "./measure.js";
 import { type Contender, type Result, type Row, serverCpu, timed, withServers } from "./row.js";
-import type { ServerSpec } from "./server.js";
-import { requestOf, SMALL_TEXT, send, stream, type Workload } from "./workloads.js";
+import type { ServerSpec } from "./server-spec.js";
+import { getTask, requestOf, SMALL_TEXT, send, stream, type Workload } from "./workloads.js";
 
 const ENGINES: [Engine, number][] = [
   ["SQLite", 3],
@@ -55,6 +56,11 @@ async function fill(database: string, count: number): Promise<void> {
   await analyze(database);
 }
 
+async function newToken(database: string): Promise<string> {
+  const store = await openDatabase(database);
+  return (await createToken(store, { name: "ada" }).finally(() => store.close())).token;
+}
+
 function listing(database: string, tasks: number, status: TaskState | undefined): Contender {
   const workload: Workload = async (remote) => async () => {
     const page = await remote.listTasks({ pageSize: 50, status });
@@ -65,7 +71,7 @@ function listing(database: string, tasks: number, status: TaskState | undefined)
 }
 
 export const storeRows: Row[] = ENGINES.flatMap(([engine, target]) => {
-  const row = (name: string, least: number, run: (pair: [string, string]) => Promise<Result>): Row => ({
+  const row = (name: string, least: number | undefined, run: (pair: [string, string]) => Promise<Result>): Row => ({
     name: `${engine}: ${name}`,
     target: least,
     run: () => withDatabases(engine, run),
@@ -73,6 +79,12 @@ export const storeRows: Row[] = ENGINES.flatMap(([engine, target]) => {
   return [
     row("send", target, ([a, b]) => serverCpu(contender("ours", a, send()), contender("peer", b, send()))()),
     row("send, elapsed", target, ([a, b]) => elapsed([contender("ours", a, send()), contender("peer", b, send())], 16)),
+    row("send with a managed token against our own without", undefined, async ([a, b]) => {
+      const client = { headers: { authorization: `Bearer ${await newToken(a)}` } };
+      const server = { side: "ours", database: a, managedTokens: true } as const;
+      return serverCpu({ server, client, workload: send() }, contender("ours", b, send()))();
+    }),
+    row("get a task", undefined, ([a, b]) => serverCpu(contender("ours", a, getTask), contender("peer", b, getTask))()),
     row("a chunk of 100,000 against a chunk of our own 1,000, elapsed", 1 / 1.5, ([a, b]) =>
       elapsed([contender("ours", a, stream(100_000), 100_000), contender("ours", b, stream(1000), 1000)], 1),
     ),

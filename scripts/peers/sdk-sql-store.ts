@@ -6,7 +6,7 @@ import { type Dialect, Kysely, PostgresDialect, SqliteDialect } from "kysely";
 import Libsql from "libsql";
 import pg from "pg";
 
-const MIGRATOR = fileURLToPath(new URL("../../node_modules/@a2a-js/sdk/dist/cli/a2a_db.js", import.meta.url));
+const MIGRATOR = fileURLToPath(new URL("cli/a2a_db.js", import.meta.resolve("@a2a-js/sdk")));
 
 function schemaFor(dialect: "sqlite" | "postgres"): string {
   return execFileSync(process.execPath, [MIGRATOR, "upgrade", "--sql", "--dialect", dialect], { encoding: "utf8" });
