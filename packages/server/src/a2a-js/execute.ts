@@ -5,15 +5,11 @@ import {
   type AgentExecutor,
   DefaultExecutionEventBus,
   ExecutionEventQueue,
+  type RequestContext,
 } from "@a2a-js/sdk/server";
-import type { Turn } from "../agent.js";
-import type { TaskStore } from "../store/task-store.js";
-import { requestContextOf } from "./request-context.js";
 
 export interface ExecutionOptions {
   executor: AgentExecutor;
-  /** The server's store, in which a task's earlier turns and the tasks that a message refers to are looked up. */
-  store: TaskStore;
   /** Told of what the executor throws once that can no longer fail its task. Default `console`. */
   logger?: Logger;
 }
@@ -21,9 +17,12 @@ export interface ExecutionOptions {
 export type Events = AsyncGenerator<AgentExecutionEvent, void, undefined>;
 
 /** Ends when the executor does, and throws what it throws. The consumer may stop earlier, at a final event. */
-export async function* execute({ executor, store, logger = console }: ExecutionOptions, turn: Turn): Events {
-  const { taskId, signal } = turn;
-  const context = await requestContextOf(turn, store);
+export async function* execute(
+  { executor, logger = console }: ExecutionOptions,
+  context: RequestContext,
+  signal: AbortSignal,
+): Events {
+  const { taskId } = context;
   signal.throwIfAborted();
   const bus = new DefaultExecutionEventBus();
   const queue = new ExecutionEventQueue(bus);

@@ -60,6 +60,11 @@ describe("the same outcome as under the SDK's handler", () => {
       bus.artifact({ artifact: { artifactId: "notes" }, append: true, lastChunk: true });
       bus.status("REJECTED", "No");
     },
+    "a later turn that only adds an artifact": async ({ task }, bus) => {
+      if (task) return bus.artifact({ artifact: notes });
+      bus.task("SUBMITTED");
+      bus.status("AUTH_REQUIRED", "Sign in");
+    },
     "state kept in the paused status and in metadata": async ({ task }, bus) => {
       if (!task) {
         bus.task("SUBMITTED", { metadata: { step: 1, kept: true }, artifacts: [notes] });
@@ -105,6 +110,20 @@ test("a continued task is not paused again by its own snapshot, nor ended by a b
   const { task } = await client.send("what?", { taskId });
   expect([task.status.state, textOf(task.status.message)]).toEqual(["TASK_STATE_INPUT_REQUIRED", "Say yes"]);
   expect(outline(await collect(client.stream("yes", { taskId })))).toEqual(["task", "COMPLETED"]);
+});
+
+test.each([
+  ["AUTH_REQUIRED", undefined],
+  ["COMPLETED", "WORKING"],
+])("a bare message leaves a continued task %s after the status %s", async (state, published) => {
+  const script = async ({ task }, bus) => {
+    if (!task) return bus.task("AUTH_REQUIRED");
+    if (published) bus.status(published);
+    bus.message("Noted");
+  };
+  const client = await (await host(scripted(script))).client();
+  const { task } = await client.send("again", { taskId: (await client.send("go")).task.id });
+  expect([task.status.state, textOf(task)]).toEqual([`TASK_STATE_${state}`, "Noted"]);
 });
 
 test("the executor sees its caller, and only that caller's referenced tasks", async () => {

@@ -10,30 +10,30 @@ import {
 } from "@a2a-es/core";
 import * as sdk from "@a2a-js/sdk";
 import type { AgentExecutionEvent } from "@a2a-js/sdk/server";
-import { type ArtifactOutput, complete, inputRequired, type StatusOutput } from "../outputs.js";
+import type { ArtifactOutput, StatusOutput } from "../outputs.js";
 import type { Events } from "./execute.js";
 
 type Output = StatusOutput | ArtifactOutput;
 
-/** `first` is the step already taken from `events`, and `before` the task that the turn continues. */
+/** `first` is the step already taken from `events`, and `before` the task that the turn continues, still paused. */
 export async function* outputsOf(
   first: ReturnType<Events["next"]>,
   events: Events,
   before: Task | undefined,
 ): AsyncGenerator<Output, void, undefined> {
   let state = "TASK_STATE_WORKING";
-  /** A turn begins by publishing its task as it found it, still paused. That counts only if nothing follows. */
-  let pausedSnapshot: Output | undefined;
+  /** In the SDK a continued task stays paused, and is published so, until it is given another status. */
+  let pause = before && statusOutput({ status: before.status });
   try {
     for (let step = await first; !step.done; step = await events.next()) {
-      for (const output of translate(step.value, before)) {
+      for (const output of translate(step.value, before, pause)) {
         if (!("statusUpdate" in output)) {
           yield output;
           continue;
         }
         const { status, metadata } = output.statusUpdate;
-        pausedSnapshot = step.value.kind === "task" && isInterrupted(status.state) ? output : undefined;
-        if (pausedSnapshot) {
+        pause = step.value.kind === "task" && isInterrupted(status.state) ? output : undefined;
+        if (pause) {
           if (metadata) yield statusOutput({ metadata });
           continue;
         }
@@ -46,20 +46,20 @@ export async function* outputsOf(
   } finally {
     await events.return();
   }
-  if (pausedSnapshot) yield pausedSnapshot;
+  if (pause) yield pause;
   else if (state === "TASK_STATE_WORKING") throw new Error("The executor returned without ending or pausing its task");
 }
 
-function translate(event: AgentExecutionEvent, before: Task | undefined): Output[] {
+function translate(event: AgentExecutionEvent, before: Task | undefined, pause: StatusOutput | undefined): Output[] {
   switch (event.kind) {
     case "artifactUpdate":
       return [artifactOutput(sdk.TaskArtifactUpdateEvent.toJSON(event.data) as TaskArtifactUpdateEvent)];
     case "statusUpdate":
       return [statusOutput(sdk.TaskStatusUpdateEvent.toJSON(event.data) as TaskStatusUpdateEvent)];
     case "message": {
-      // The SDK leaves a continued task paused when the answer is a bare message.
-      const message = sdk.Message.toJSON(event.data) as Message;
-      return [before ? inputRequired(message) : complete(message)];
+      // A bare message ends the turn, and leaves a paused task paused.
+      const state = pause?.statusUpdate.status.state ?? "TASK_STATE_COMPLETED";
+      return [statusOutput({ status: { state, message: sdk.Message.toJSON(event.data) as Message } })];
     }
     case "task": {
       const task = sdk.Task.toJSON(event.data) as Task;
@@ -71,8 +71,7 @@ function translate(event: AgentExecutionEvent, before: Task | undefined): Output
 
 function isIn(task: Task | undefined, artifact: Artifact): boolean {
   const known = task?.artifacts?.find(({ artifactId }) => artifactId === artifact.artifactId);
-  const inSdkOrder = known && sdk.Artifact.toJSON(sdk.Artifact.fromJSON(known));
-  return JSON.stringify(inSdkOrder) === JSON.stringify(artifact);
+  return JSON.stringify(known) === JSON.stringify(artifact);
 }
 
 /** SDK code fills unused fields with empty values, which are left out here. SUBMITTED is the runtime's to say. */
