@@ -77,6 +77,13 @@ describe("Express", () => {
     expect((await post(`${url}/message:send`, send("x".repeat(2000)), headers)).status).toBe(413);
   });
 
+  test("a number too large for the parser is refused, and does not become null", async () => {
+    const { url } = await start(expressApp(express.json()));
+    const body = '{"message":{"messageId":"m","role":"ROLE_USER","parts":[{"data":{"n":1e400}}]}}';
+    const response = await post(`${url}/message:send`, body, { ...headers, "content-type": "application/json" });
+    expect([response.status, await response.text()]).toEqual([400, expect.stringContaining("got Infinity")]);
+  });
+
   test("raw bytes that the app kept are preferred", async () => {
     const keep = (request, _response, bytes) => Object.assign(request, { rawBody: bytes });
     const { url } = await start(expressApp(express.json({ verify: keep })));
@@ -144,6 +151,14 @@ describe("Fastify", () => {
     const card = (own = {}) => fetch(`${url}/.well-known/agent-card.json`, { headers: own });
     expect((await card()).headers.get("x-app")).toBe("yes");
     expect((await card({ "x-blocked": "1" })).status).toBe(403);
+  });
+
+  test("at the root it leaves preflights to a plugin that has taken them, as @fastify/cors does", async () => {
+    const app = fastify().options("*", async () => "the app's");
+    await app.register(fastifyPlugin(hostSubject("http://127.0.0.1")));
+    onTestFinished(() => app.close());
+    expect((await app.inject({ method: "OPTIONS", url: "/tasks" })).body).toBe("the app's");
+    expect((await app.inject("/.well-known/agent-card.json")).statusCode).toBe(200);
   });
 
   test("it serves at the root too, and closing the app ends open streams", async () => {

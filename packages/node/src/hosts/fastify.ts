@@ -1,6 +1,5 @@
-import type { AgentServer } from "@a2a-es/server";
-import { notFound } from "@a2a-es/server";
-import type { FastifyPluginCallback, RouteHandlerMethod } from "fastify";
+import { type AgentServer, notFound } from "@a2a-es/server";
+import type { FastifyError, FastifyPluginCallback, RouteHandlerMethod } from "fastify";
 import { hostedHandler } from "./hosted-exchange.js";
 
 /**
@@ -30,7 +29,13 @@ export function fastifyPlugin(server: AgentServer): FastifyPluginCallback {
     app.removeAllContentTypeParsers();
     app.addContentTypeParser("*", (_request, payload, parsed) => parsed(null, payload));
     if (depth > 0) app.all("/", route);
-    app.all("/*", route);
+    app.route({ method: app.supportedMethods.filter((each) => each !== "OPTIONS"), url: "/*", handler: route });
+    try {
+      app.options("/*", route);
+    } catch (error) {
+      // @fastify/cors takes OPTIONS for every path. `hasRoute` does not find its wildcard.
+      if ((error as FastifyError).code !== "FST_ERR_DUPLICATED_ROUTE") throw error;
+    }
     // Open streams would keep the app from closing.
     app.addHook("preClose", () => server.close());
     done();

@@ -42,12 +42,18 @@ function bytesOf(body: unknown): Uint8Array {
   if (body === undefined) throw new Error("Something read the request's body before the agent, and did not keep it");
   if (body instanceof Uint8Array) return body;
   try {
-    return Buffer.from(typeof body === "string" ? body : JSON.stringify(body));
+    return Buffer.from(typeof body === "string" ? body : JSON.stringify(body, refuseInfinity));
   } catch (error) {
     // JSON.parse takes depths at which JSON.stringify runs out of stack.
     if (!(error instanceof RangeError)) throw error;
     throw new A2AError("INVALID_PARAMS", `Expected JSON nested at most ${MAX_NESTING} deep`);
   }
+}
+
+/** JSON.parse makes Infinity of 1e400, and JSON.stringify would make null of that. */
+function refuseInfinity(key: string, value: unknown): unknown {
+  if (typeof value !== "number" || Number.isFinite(value)) return value;
+  throw new A2AError("INVALID_PARAMS", `${key}: expected a JSON value, got ${value}`);
 }
 
 /** Answers a request; or, when its path is not the agent's, leaves it to `otherwise`. */
