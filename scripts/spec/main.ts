@@ -13,17 +13,22 @@ import { SCHEMA_FILE, Stage } from "./stage.js";
 const EXIT = { done: 0, attention: 1, refused: 2 };
 
 async function update(stage: Stage, comparison: Comparison, text: string): Promise<number> {
-  if (comparison.identical) return EXIT.done;
+  // Even for the same schema: it may have been copied into place by hand, and the code is then stale.
   await stage.generateAndAdopt();
-  console.log(`\nReplaced ${SCHEMA_FILE} and regenerated the code.`);
-  console.log(`Drafted ${draftChangeset(comparison, text)}: a ${bumpOf(comparison)} release.`);
+  if (comparison.identical) console.log(`\n${SCHEMA_FILE} was the same already. Regenerated the code.`);
+  else {
+    console.log(`\nReplaced ${SCHEMA_FILE} and regenerated the code.`);
+    console.log(`Drafted ${draftChangeset(comparison, text)}: a ${bumpOf(comparison)} release.`);
+  }
 
   const { status, stdout } = await run("tsc", ["-b", "--pretty", "false"]);
   if (status !== 0) {
     console.log(`\nThis code does not compile with the new schema, and needs your hand:\n${stdout.trim()}`);
     return EXIT.attention;
   }
-  console.log("Every package compiles. Next, run npm test.");
+  console.log(
+    "Every package compiles. Next, run npm test, and install it again in your projects: docs/spec-updates.md",
+  );
   return EXIT.done;
 }
 

@@ -13,6 +13,9 @@ export async function readSchema(source: string, cwd: string): Promise<string> {
   const path = resolve(cwd, source);
   if (existsSync(path)) return statSync(path).isDirectory() ? fromFolder(path) : decode(readFileSync(path), source);
   const [, repository = "", ref] = /^([^#]*)(?:#(.+)?)?$/.exec(source) ?? [];
+  if (GIT_URL.test(repository) && repository.endsWith(".proto")) {
+    throw new InputError("A URL must name a git repository, not a file. Download the file, and give its path.");
+  }
   if (GIT_URL.test(repository)) return fromGit(repository.replace(/^git\+/, ""), ref);
   if (existsSync(resolve(cwd, repository))) return fromGit(resolve(cwd, repository), ref);
   throw new InputError(`There is no file or folder ${path}`);

@@ -8,6 +8,7 @@ import { messageArbitrary } from "../../packages/types/test/arbitraries.js";
 import { copyCheckout, fingerprints } from "../test/checkout.js";
 import { KINDS } from "../test/kinds.js";
 import { ROOT, run, temporaryFolder } from "../workspace.js";
+import { readSchema } from "./source.js";
 import { generatedFolders, SCHEMA_FILE } from "./stage.js";
 
 const schema = readFileSync(join(ROOT, SCHEMA_FILE), "utf8");
@@ -50,7 +51,11 @@ test("checking and refusing change nothing", { timeout: 120_000 }, async () => {
     status: 1,
     stdout: expect.stringContaining("New RPC PokeTask"),
   });
-  expect(await spec("update", schema)).toMatchObject({ status: 0, stdout: "No differences in the protocol.\n" });
+  expect(await spec("check", `\uFEFF${schema.replaceAll("\n", "\r\n")}`)).toMatchObject({
+    status: 0,
+    stdout: "No differences in the protocol.\n",
+  });
+  await expect(readSchema("file:///nowhere/a2a.proto", downloads)).rejects.toThrow("Download the file");
   expect(await spec("update", adding(schema, { "message Task": "oops" }))).toMatchObject({
     status: 2,
     stderr: expect.stringMatching(/^next.proto does not compile:\nnext.proto:\d+:.*Nothing was changed/s),
@@ -94,6 +99,13 @@ describe("after an update", () => {
     const others = changed.filter((path) => !generatedFolders().some((folder) => path.startsWith(folder)));
     expect(others).toEqual([expect.stringMatching(/^.changeset\/spec-\w+.md$/), SCHEMA_FILE]);
     expect(readFileSync(join(copy, others[0]), "utf8")).toMatch(/"@a2a-es\/types": minor.*New field Task.edition/s);
+  });
+
+  test("the same schema again repairs stale code, and drafts nothing", { timeout: 240_000 }, async () => {
+    const before = fingerprints(copy);
+    writeFileSync(join(copy, "packages/types/schemas/v1/openapi.json"), "{}");
+    expect(await spec("update", EXTENDED)).toMatchObject({ status: 0 });
+    expect(fingerprints(copy)).toEqual(before);
   });
 
   describe.each(TRANSPORTS)("over %s", (transport) => {
