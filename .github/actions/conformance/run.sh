@@ -11,10 +11,12 @@ while read -r line; do
 done <<<"${MORE_ARGS:-}"
 mkdir -p "$REPORT_FOLDER"
 
-# The report quotes the server, whose words must not be taken for commands to the runner.
+# The report quotes the server, whose words must not be taken for commands to the runner. Errors join it in one
+# stream, so that they stay between the two marks and reach the summary.
 resume="resume-$RANDOM$RANDOM$RANDOM"
 echo "::stop-commands::$resume"
-node "$GITHUB_ACTION_PATH/../../../packages/cli/bin/a2a-es.js" conformance "${args[@]}" -- "$AGENT_URL" | tee "$report.txt"
+node "$GITHUB_ACTION_PATH/../../../packages/cli/bin/a2a-es.js" conformance "${args[@]}" -- "$AGENT_URL" 2>&1 |
+  tee "$report.txt"
 status=${PIPESTATUS[0]}
 echo "::$resume::"
 

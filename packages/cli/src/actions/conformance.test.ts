@@ -84,8 +84,13 @@ test("the GitHub Action's script gives the verdict, the summary and the exit sta
     MORE_ARGS: `${NARROW.join("\n")}\n--prompt=two words\n`,
     REPORT_FOLDER: "my reports",
   };
-  const [code] = await once(spawn("bash", [`${ACTION}/run.sh`], { cwd: folder, env, stdio: "ignore" }), "close");
+  const action = (own) =>
+    once(spawn("bash", [`${ACTION}/run.sh`], { cwd: folder, env: { ...env, ...own }, stdio: "ignore" }), "close");
+  const [code] = await action({});
   expect([code, readFileSync(path("output"), "utf8")]).toEqual([1, "verdict=fail\n"]);
   expect(readFileSync(path("summary"), "utf8")).toContain("    FAIL: 1 MUST");
   expect(readFileSync(path("my reports/report.json"), "utf8")).toContain("two words");
+
+  expect(await action({ BASELINE: "missing.txt" })).toEqual([2, null]);
+  expect(readFileSync(path("summary"), "utf8")).toContain("Cannot read missing.txt");
 });
