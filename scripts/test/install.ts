@@ -39,8 +39,9 @@ export async function expectWorkingInstall(cwd, scope) {
   );
 
   const command = join(cwd, "node_modules/.bin/a2a-es");
-  await output(command, ["init", "."], options);
-  for (const module of [[], ["agent.ts"]]) {
+  await output(command, ["init", "app"], options);
+  await output("tsc", ["--project", "app"], { cwd });
+  for (const module of [[], ["app/agent.ts"]]) {
     const server = background(command, ["serve", ...module, "--port", "0"], {
       cwd,
       env: { ...process.env, ...OUTSIDE },

@@ -22,4 +22,6 @@ try {
   const wasHelp = error instanceof CommanderError && /^commander\.(help|version)/.test(error.code);
   if (wasHelp) process.exitCode = error.exitCode === 0 ? 0 : 2;
   else process.exitCode = (await import("./output/failure.js")).reportFailure(error, flags);
+  // An agent's module may have opened a port or a database, which would keep the failed command alive.
+  process.stdout.write("", () => process.stderr.write("", () => process.exit()));
 }

@@ -22,7 +22,8 @@ test("init writes an agent that is served before anything is installed, and pass
 test("serves TypeScript outside any package, with its imports and its protocol errors", async () => {
   const cli = workspace({
     "mood.ts": "export enum Mood { Glad = 'glad' }",
-    "my agent.ts": `\uFEFFimport { A2AError, agent } from "@a2a-es/server";\r
+    "my agent.ts": `\uFEFFimport { A2AError } from "@a2a-es/server";\r
+      import { agent } from "a2a-es/server";\r
       import { Mood } from "./mood.js";\r
       const mood: Mood = await Promise.resolve(Mood.Glad);\r
       export default agent({ name: "A", description: "B" }, ({ text }) => {
@@ -35,9 +36,27 @@ test("serves TypeScript outside any package, with its imports and its protocol e
   await expect(remote.send("no")).rejects.toThrow("Not that");
 });
 
+test("under npx, the commands to run next begin with it", async () => {
+  const { out } = await workspace({}, { npm_command: "exec" }).run(["init"]);
+  expect(out).toContain("Serve: npx a2a-es serve agent.ts\n");
+});
+
+test("--cors admits the origin of a page's address, and no other", async () => {
+  const cli = workspace();
+  const url = await listening(cli, "--cors", "http://localhost:5173/");
+  const allowed = async (origin) =>
+    (await fetch(url, { method: "OPTIONS", headers: { origin } })).headers.get("access-control-allow-origin");
+  expect(await allowed("http://localhost:5173")).toBe("http://localhost:5173");
+  expect(await allowed("http://localhost:5174")).toBeNull();
+  expect(await cli.run(["serve", "--port", "0", "--cors", "localhost:5173"])).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("Expected an origin"),
+  });
+});
+
 test("says why a module cannot be served", async () => {
   const cli = workspace({
-    "none.mjs": "export default 1",
+    "none.mjs": "setInterval(() => {}, 1000); export default 1",
     "bad.ts": "const = 1",
     "throws.ts": "\nthrow new Error('No key')",
   });

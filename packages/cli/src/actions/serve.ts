@@ -11,6 +11,7 @@ export interface ServeFlags {
   store: string;
   retainDays?: number;
   allowWebhook?: string[];
+  cors?: string[];
   bearer?: string[];
   tokens?: boolean;
   tenant?: string[];
@@ -33,6 +34,7 @@ export async function serveAgent(module: string | undefined, flags: ServeFlags):
     publicUrl: flags.publicUrl,
     store,
     push: { allow: flags.allowWebhook },
+    cors: flags.cors && { origins: flags.cors },
     auth,
     tenants: Object.fromEntries((flags.tenant ?? []).map((name) => [name, agent])),
   });

@@ -1,5 +1,5 @@
 import { Command } from "commander";
-import { repeatable, wholeNumber } from "../options.js";
+import { origins, repeatable, wholeNumber } from "../options.js";
 
 export const serve = new Command("serve")
   .description("serve an agent on JSON-RPC, REST and gRPC")
@@ -16,6 +16,7 @@ export const serve = new Command("serve")
   .option("--store <store>", "where tasks are kept: memory, sqlite:FILE or postgres://…", "sqlite:a2a-es.sqlite")
   .option("--retain-days <days>", "delete tasks this long after they end (default: keep them)", wholeNumber())
   .option("--allow-webhook <host>", "let webhooks reach this private host, host:port or range", repeatable)
+  .option("--cors <origin>", "let the pages of this origin call the agent", origins)
   .option("--bearer <name=token>", "require a bearer token, one per principal", repeatable)
   .option("--tokens", "require a token that a2a-es token has made in the same store")
   .option("--tenant <name>", "also serve the agent as this tenant", repeatable)

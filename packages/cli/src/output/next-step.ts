@@ -6,10 +6,13 @@ import { say } from "./diagnostics.js";
 import { shellWord } from "./escape.js";
 import type { Printer } from "./printer.js";
 
+/** Under npx the command is not on the user's own PATH. */
+export const COMMAND = process.env.npm_command === "exec" ? "npx a2a-es" : "a2a-es";
+
 /** A command for the same agent. It never holds credentials. */
 export function commandLine(command: string, { agentCard, tenant }: ConnectionFlags, ...rest: string[]): string {
   const words = [...(agentCard ? ["-a", agentCard] : []), ...(tenant ? ["--tenant", tenant] : []), ...rest];
-  return ["a2a-es", command, ...words.map(shellWord)].join(" ");
+  return [COMMAND, command, ...words.map(shellWord)].join(" ");
 }
 
 export function waitCommand(id: string, flags: ConnectionFlags): string {

@@ -26,6 +26,6 @@ export async function loadAgent(path: string): Promise<Agent> {
   throw new CliError(
     "USAGE",
     `${path} has no agent as its default export`,
-    "End it with: export default agent(profile, handler)",
+    "End it with: export default agent(profile, handler). Run a program that calls serve itself with node or tsx.",
   );
 }

@@ -7,8 +7,9 @@ export const resolve: ResolveHook = async (specifier, context, next) => {
     // TypeScript is written with imports, whatever the nearest package.json says, or whether there is one.
     return /\.tsx?$/.test(new URL(resolved.url).pathname) ? { ...resolved, format: "module" } : resolved;
   } catch (error) {
-    if (!specifier.startsWith("@a2a-es/")) throw error;
-    // Before anything is installed beside the agent, it gets the command's own libraries.
-    return next(specifier, { ...context, parentURL: import.meta.url });
+    const [, library] = /^@?(a2a-es\/.*)/.exec(specifier) ?? [];
+    if (!library) throw error;
+    // Before anything is installed beside the agent, it gets the command's own libraries, under either of their names.
+    return next(`@${library}`, { ...context, parentURL: import.meta.url });
   }
 };
