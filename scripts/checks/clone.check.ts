@@ -1,12 +1,12 @@
-// What starts from a bare clone: npm start, an install from its git URL, and a release.
-import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
+// What starts from a bare clone: npm start, an install from its tarballs or its git URL, and a release.
+import { existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { expect, onTestFinished, test } from "vitest";
 import { commitAll, copyCheckout, copySources, fingerprints } from "../test/checkout.js";
 import { expectWorkingInstall } from "../test/install.js";
 import { OUTSIDE, projectWith, readJson, WORKSPACES } from "../test/packages.js";
-import { output, ROOT, run } from "../workspace.js";
+import { output, ROOT, run, temporaryFolder } from "../workspace.js";
 
 function throwaway(folder) {
   onTestFinished(() => rmSync(folder, { recursive: true }));
@@ -23,6 +23,12 @@ test("npm start installs, builds and passes, after an install that failed", asyn
   const env = { ...OUTSIDE, NODE_ENV: "production" };
   expect(await output("npm", ["start"], { cwd, env })).toMatch(/^PASS: /m);
   expect(fingerprints(cwd)).toEqual(before);
+});
+
+test("npm run tarballs, as the README has it, gives a working library and command", { timeout: 600_000 }, async () => {
+  const [cwd, vendor] = [throwaway(copySources()), join(throwaway(temporaryFolder()), "new folder")];
+  await output("npm", ["run", "tarballs", "--", vendor], { cwd, env: OUTSIDE });
+  await expectWorkingInstall(await projectWith(readdirSync(vendor).map((name) => join(vendor, name))), "@a2a-es");
 });
 
 test("the root package bundles every workspace", () => {

@@ -1,5 +1,6 @@
-// Every TypeScript block of the READMEs and docs compiles on its own, against the built packages.
-import { mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
+// Every TypeScript block of the READMEs and docs compiles on its own, against the built packages, and
+// every link between them leads somewhere.
+import { existsSync, mkdirSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
 import { expect, onTestFinished, test } from "vitest";
 import { sourceFiles } from "../test/checkout.js";
@@ -32,6 +33,27 @@ test("every block compiles", async () => {
   await output("node", ["scripts/packaging/prepare.mjs"]);
   const texts = Object.fromEntries(pages.map((page) => [page, readFileSync(join(ROOT, page), "utf8")]));
   expect(await problemsIn(texts)).toBe("");
+});
+
+/** As GitHub makes them from a page's headings. */
+function anchorsOf(path) {
+  const headings = readFileSync(path, "utf8").match(/(?<=^#+ ).*/gm) ?? [];
+  return headings.map((heading) =>
+    heading
+      .toLowerCase()
+      .replace(/[^\w -]/g, "")
+      .replaceAll(" ", "-"),
+  );
+}
+
+test.each(pages)("the links of %s lead to files and headings", (page) => {
+  const links = readFileSync(join(ROOT, page), "utf8").match(/(?<=\]\()[^):]+(?=\))/g) ?? [];
+  const broken = links.filter((link) => {
+    const [file, anchor] = link.split("#");
+    const path = file ? join(ROOT, dirname(page), file) : join(ROOT, page);
+    return !existsSync(path) || (anchor && !anchorsOf(path).includes(anchor));
+  });
+  expect(broken).toEqual([]);
 });
 
 test("a block that leans on an earlier one is reported at its line", async () => {

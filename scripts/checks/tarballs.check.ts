@@ -3,7 +3,6 @@ import { existsSync, readdirSync, readFileSync, rmSync } from "node:fs";
 import { builtinModules } from "node:module";
 import { join } from "node:path";
 import { afterAll, beforeAll, describe, expect, test } from "vitest";
-import { expectWorkingInstall } from "../test/install.js";
 import { entryPointsOf, OUTSIDE, projectWith, WORKSPACES, withDependencies } from "../test/packages.js";
 import { output, run, temporaryFolder } from "../workspace.js";
 
@@ -73,8 +72,4 @@ test("the client brings no server, database or gRPC code", async () => {
   const ours = ["server", "node", "store-sql", "grpc", "proto"].map((name) => `@a2a-es/${name}`);
   const unwanted = [...ours, "@bufbuild", "@connectrpc", "@grpc", "libsql", "pg"];
   expect(unwanted.filter((name) => existsSync(join(cwd, "node_modules", name)))).toEqual([]);
-});
-
-test("all of them together give a working library and command", async () => {
-  await expectWorkingInstall(await projectWith(tarballsOf([...packed.keys()])), "@a2a-es");
 });
