@@ -1,12 +1,13 @@
-import { A2AError, type Logger } from "@a2a-es/core";
+import { A2AError } from "@a2a-es/core";
 import { type HttpRequest, type HttpResponse, MAX_MESSAGE_BYTES, publicError } from "@a2a-es/core/binding";
 import { outboundGuard, type RunningServer, serve, webhookSender } from "@a2a-es/node";
 import { errorResponse, methodNotAllowed } from "@a2a-es/rest";
 import { CONSOLE_LOGGER } from "@a2a-es/server/proxy";
+import { Claims } from "./door/claims.js";
 import { doors } from "./door/doors.js";
 import { Ledger } from "./door/ledger.js";
 import { Relay } from "./door/relay.js";
-import { sweep } from "./door/sweep.js";
+import { Sweeper } from "./door/sweep.js";
 import { Upstreams } from "./door/upstreams.js";
 import type { AgentOptions, GatewayOptions, RouterOptions } from "./options.js";
 import { Catalogue } from "./registry/catalogue.js";
@@ -14,7 +15,7 @@ import { nameProblem } from "./registry/entry.js";
 import { HealthChecks } from "./registry/health-checks.js";
 import { Registry } from "./registry/registry.js";
 import { json, registryRoutes } from "./registry/routes.js";
-import { repeat } from "./repeat.js";
+import { keepDoing } from "./repeat.js";
 
 const SWEEP_MS = 30_000;
 /** How often other instances' writes to the registry are looked for. */
@@ -50,7 +51,9 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
   const health = new HealthChecks({ ...options.health, agents, catalogue, upstreams, logger, signal: closing.signal });
   const sender = options.push === false ? undefined : webhookSender(options.push);
   const relay = sender && new Relay({ store, sender, maxMessageBytes, baseUrl: () => `${publicUrl()}/hooks/` });
-  const backstage = { catalogue, upstreams, relay, ledger: new Ledger(store) };
+  const ledger = new Ledger(store);
+  const backstage = { catalogue, upstreams, relay, ledger, claims: new Claims(ledger, store) };
+  const sweeper = new Sweeper({ backstage, store, own: new Set(agents.keys()), signal: closing.signal });
   const onRegistry = registryRoutes({
     registry,
     catalogue,
@@ -96,10 +99,19 @@ export async function serveGateway(options: GatewayOptions): Promise<RunningGate
     stop();
     throw error;
   }
-  follow(registry, logger, closing.signal);
-  repeat(() => sweep(backstage, closing.signal).then(() => SWEEP_MS), SWEEP_MS, closing.signal);
+  // While the store is away, the agents that were last seen go on being served.
+  const how = { logger, signal: closing.signal };
+  keepDoing(() => registry.sync(), { ...how, everyMs: POLL_MS, problem: "The registry could not be read" });
+  keepDoing(() => sweeper.sweep(), { ...how, everyMs: SWEEP_MS, problem: "Unfinished tasks could not be looked at" });
   const { url, port, close } = server;
-  return { url, port, close: (how) => close(how).finally(stop) };
+  return {
+    url,
+    port,
+    close: (grace) =>
+      close(grace)
+        .finally(stop)
+        .then(() => sweeper.save()),
+  };
 }
 
 function doorsIn(options: GatewayOptions): { agents: Map<string, AgentOptions>; routers: Map<string, RouterOptions> } {
@@ -126,22 +138,6 @@ function grpcPortsOf(all: [string, AgentOptions | RouterOptions][], options: Gat
   return Object.fromEntries(
     all.flatMap(([name, { grpcPort = byDefault }]) => (grpcPort === false ? [] : [[name, grpcPort]])),
   );
-}
-
-/** While the store is away, the agents that were last seen go on being served. */
-function follow(registry: Registry, logger: Logger, signal: AbortSignal): void {
-  let failing = false;
-  const step = async (): Promise<number> => {
-    try {
-      await registry.sync();
-      failing = false;
-    } catch (error) {
-      if (!failing && !signal.aborted) logger.error("The registry could not be read", { error });
-      failing = true;
-    }
-    return POLL_MS;
-  };
-  repeat(step, POLL_MS, signal);
 }
 
 async function ownHealth(request: HttpRequest, registry: Registry): Promise<HttpResponse> {

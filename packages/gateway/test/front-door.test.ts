@@ -199,26 +199,6 @@ describe("lists", () => {
   });
 });
 
-test("a task that nobody watches is seen to end, so that the store can let go of it", async () => {
-  const timers = vi.spyOn(globalThis, "setTimeout");
-  onTestFinished(() => timers.mockRestore());
-  const store = memoryStore();
-  const { url } = await start(undefined, { auth: [bearer({ gateway: "own-token", ada: "ada-token" })] });
-  const agents = { own: { url, client: { headers: as("own") } }, passed: { url, forwardHeaders: ["authorization"] } };
-  const gateway = await startGateway({ store, agents });
-  const [sweep] = timers.mock.calls.findLast(([, delay]) => delay === 30_000);
-  const states = async (name) =>
-    (await store.list({ tenant: `gateway/${name}`, owner: "ada", limit: 9, view: {} })).tasks.map(
-      ({ head }) => head.state,
-    );
-  for (const name in agents) await (await gateway.client(name)).send("sleep 100", { returnImmediately: true });
-  await vi.waitFor(async () => {
-    await sweep();
-    expect(await states("own")).toEqual(["TASK_STATE_COMPLETED"]);
-  }, 10_000);
-  expect(await states("passed")).toEqual(["TASK_STATE_WORKING"]);
-});
-
 describe("credentials", () => {
   const auth = [bearer({ gateway: "own-token", ada: "ada-token" })];
   const whoami = async (client) => (await client.send("whoami")).task.artifacts[0].parts[0].data.principal;

@@ -1,7 +1,7 @@
 import { textOf } from "@a2a-es/client";
-import { agent } from "@a2a-es/server";
-import { expect, test } from "vitest";
-import { mock, start, userMessage } from "../../node/test/harness.js";
+import { A2AError, agent } from "@a2a-es/server";
+import { describe, expect, test, vi } from "vitest";
+import { gate, mock, start, userMessage } from "../../node/test/harness.js";
 import { cardAt, failure, startGateway, startNamed } from "./harness.js";
 
 async function routed(router = {}, more = {}) {
@@ -112,4 +112,66 @@ test("streams the answer of an agent that cannot", async () => {
   const plain = await start(agent({ name: "Plain", description: "Does not stream", streaming: false }, () => "plain"));
   const { client } = await routed({ among: { names: ["plain"] } }, { plain: plain.url });
   expect(textOf(await client.stream("hi").result())).toBe("plain");
+});
+
+describe.each([
+  ["an idempotency key", { headers: { "idempotency-key": "k" } }, {}],
+  ["a new context", {}, { contextId: "new" }],
+])("two sends at once with %s", (_, options, fields) => {
+  /** Each call to the first agent waits until the test says whether it connects. */
+  async function racing() {
+    const calls = [];
+    const held = async (_call, next) => {
+      if (await new Promise((connects) => calls.push(connects))) return next();
+      throw Object.assign(new A2AError("UNAVAILABLE", "No connection"), { unsent: true });
+    };
+    const first = { url: (await startNamed("first")).url, client: { transport: "JSONRPC", interceptors: [held] } };
+    const { client } = await routed({ choose: () => ["first", "b"] }, { first });
+    const request = { message: userMessage("hi", fields) };
+    const send = () => client.sendMessage(request, options).then(textOf, ({ code }) => code);
+    const sends = [];
+    for (const count of [1, 2]) {
+      sends.push(send());
+      await vi.waitFor(() => expect(calls).toHaveLength(count), 10_000);
+    }
+    return { calls, sends, send };
+  }
+
+  test("stay with the agent that either has reached", async () => {
+    const { calls, sends } = await racing();
+    calls[0](false);
+    expect(await sends[0]).toBe("UNAVAILABLE");
+    calls[1](true);
+    expect(await sends[1]).toBe("first");
+  });
+
+  test("move on once neither has reached it", async () => {
+    const { calls, sends, send } = await racing();
+    calls[0](false);
+    expect(await sends[0]).toBe("UNAVAILABLE");
+    calls[1](false);
+    expect([await sends[1], await send()]).toEqual(["b", "b"]);
+  });
+});
+
+test("a new context stays with the agent that a reference has led it to, even before that answers", async () => {
+  const [arrived, answer] = [gate(), gate()];
+  const slow = await start(async function* ({ text }) {
+    if (text === "wait") {
+      arrived.open();
+      await answer.opened;
+    }
+    yield "slow";
+  });
+  const { client, who } = await routed({ choose: (_, { message }) => textOf(message) }, { slow: slow.url });
+  const referring = async (agent, text) => {
+    const referenceTaskIds = [(await client.send(agent)).task.id];
+    return client.send({ parts: [{ text }], referenceTaskIds }, { contextId: "new" });
+  };
+  const waiting = referring("slow", "wait");
+  await arrived.opened;
+  expect((await failure(referring("a", "a"))).message).toContain("referenceTaskIds");
+  expect(await who("a", undefined, { contextId: "new" })).toBe("slow");
+  answer.open();
+  await waiting;
 });

@@ -5,6 +5,7 @@ import type { Scope } from "@a2a-es/server/store";
 import type { Catalogue } from "../registry/catalogue.js";
 import type { Entry } from "../registry/entry.js";
 import { restoreContext } from "./aliases.js";
+import type { Claims } from "./claims.js";
 import type { Ledger, Route, Stub } from "./ledger.js";
 import type { Relay } from "./relay.js";
 import type { Upstreams } from "./upstreams.js";
@@ -12,6 +13,7 @@ import type { Upstreams } from "./upstreams.js";
 export interface Backstage {
   catalogue: Catalogue;
   ledger: Ledger;
+  claims: Claims;
   upstreams: Upstreams;
   /** Absent when webhooks are refused. */
   relay: Relay | undefined;

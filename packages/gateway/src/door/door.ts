@@ -18,8 +18,9 @@ import { sendOf } from "@a2a-es/server/proxy";
 import { type Backstage, forward, forwardForTask, holderOf, ownTask, type Visit } from "./backstage.js";
 import { type Stub, scopeAt } from "./ledger.js";
 import { listTasks } from "./listing.js";
+import { takeIn } from "./recording.js";
 import type { RunningTasks } from "./running-tasks.js";
-import { type Chooser, deliver, type Thread, takeIn } from "./sending.js";
+import { type Chooser, deliver, type Thread } from "./sending.js";
 
 type Events = AsyncIterable<StreamResponse>;
 
@@ -31,9 +32,9 @@ export interface DoorSetup {
 }
 
 export function door(name: string, { backstage, choose, running }: DoorSetup): A2AService {
-  const { catalogue, ledger, upstreams, relay } = backstage;
+  const { catalogue, ledger, claims, upstreams, relay } = backstage;
   const visitOf = (context: CallContext): Visit => {
-    return { catalogue, ledger, upstreams, relay, scope: scopeAt(name, context.principal), context };
+    return { catalogue, ledger, claims, upstreams, relay, scope: scopeAt(name, context.principal), context };
   };
 
   async function sendMessage(visit: Visit, request: SendMessageRequest): Promise<SendMessageResponse> {

@@ -37,6 +37,7 @@ export function doors(setup: DoorsSetup): (name: string) => Promise<CardedServic
     return {
       ...door(name, { backstage, choose, running }),
       card: { ...card, capabilities: { ...card.capabilities, pushNotifications } },
+      keepsCallersApart: true,
       visibleTo: access.readers && ((principal) => isReader(access, principal)),
     };
   }

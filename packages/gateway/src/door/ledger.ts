@@ -1,7 +1,7 @@
 // Whose each task and context is, and which agent has it. An agent sees the gateway as one caller, so only this can tell.
 //
 // Each is a stub in the task store, without content. That gives it the store's indexes, retention and bounds.
-import { A2AError, isSettled, type Task, type TaskStatus } from "@a2a-es/core";
+import { A2AError, isTerminal, type Task, type TaskState, type TaskStatus } from "@a2a-es/core";
 import type { TaskStore } from "@a2a-es/server";
 import type { Scope, Snapshot, TaskHead, TaskPage, TaskQuery } from "@a2a-es/server/store";
 import { digest } from "../node/digest.js";
@@ -21,12 +21,22 @@ export interface Stub {
   route: Route;
 }
 
+/** The id of a context, or anything else that is tied to a route. */
+type PinKey = string | object;
+
+export const UNFINISHED: readonly TaskState[] = [
+  "TASK_STATE_SUBMITTED",
+  "TASK_STATE_WORKING",
+  "TASK_STATE_INPUT_REQUIRED",
+  "TASK_STATE_AUTH_REQUIRED",
+];
+
 const BARE = { historyLength: 0, artifacts: false };
 const ENDED: TaskStatus = { state: "TASK_STATE_COMPLETED" };
 
 export class Ledger {
-  /** The callers that this instance has seen with a running task. */
-  readonly busyScopes = new Map<string, Scope>();
+  /** The callers whose unfinished tasks this instance has added to or changed, until the sweeper takes them. */
+  readonly changedScopes = new Map<string, Scope>();
 
   constructor(private readonly store: TaskStore) {}
 
@@ -49,8 +59,10 @@ export class Ledger {
   /** Enters a task that an agent has given to this caller. It throws if the task is another's. */
   async add(scope: Scope, task: Task, route: Route): Promise<void> {
     const id = keyOf(scope, task.id);
-    this.#noteState(scope, task.status);
-    if (await this.#create(scope, id, task, route)) return;
+    if (await this.#create(scope, id, task, route)) {
+      if (!isTerminal(task.status.state)) this.#noteChange(scope);
+      return;
+    }
     const known = await this.store.load(id, BARE);
     if (known) {
       const stub = stubOf(known);
@@ -69,9 +81,9 @@ export class Ledger {
   async update(scope: Scope, { task }: Stub, { state, timestamp }: TaskStatus): Promise<void> {
     if (state === task.status.state && timestamp === task.status.timestamp) return;
     task.status = { state, timestamp };
-    this.#noteState(scope, task.status);
     const events = [{ statusUpdate: { taskId: task.id, contextId: task.contextId ?? "", status: task.status } }];
     await this.store.append(keyOf(scope, task.id), { events, expect: {}, set: { state, updatedAt: timeOf(task) } });
+    this.#noteChange(scope);
   }
 
   async forget(scope: Scope, taskId: string): Promise<void> {
@@ -82,29 +94,29 @@ export class Ledger {
     await this.store.delete(id);
   }
 
-  /** Where a context is: with its latest task, or else where it was pinned. */
+  /** Where a context is: with its latest task, or else where a reply in it came from. */
   async routeOf(scope: Scope, contextId: string): Promise<Route | undefined> {
     const [latest] = (await this.list({ ...scope, contextId, limit: 1 })).stubs;
     return latest?.route ?? this.pinned(scope, contextId);
   }
 
-  /** Ties a key, such as the id of a context that has no task, to a route. False if it is tied already. */
-  pin(scope: Scope, key: string, route: Route): Promise<boolean> {
+  /** Ties a key to a route. False if it is tied already. */
+  pin(scope: Scope, key: PinKey, route: Route): Promise<boolean> {
     const id = pinOf(scope, key);
     return this.#create({ tenant: "gateway", owner: "" }, id, { id, contextId: "pins", status: ENDED }, route);
   }
 
-  async pinned(scope: Scope, key: string): Promise<Route | undefined> {
+  async pinned(scope: Scope, key: PinKey): Promise<Route | undefined> {
     const found = await this.store.load(pinOf(scope, key), BARE);
     return found && stubOf(found).route;
   }
 
-  async unpin(scope: Scope, key: string): Promise<void> {
+  async unpin(scope: Scope, key: PinKey): Promise<void> {
     await this.store.delete(pinOf(scope, key));
   }
 
-  #noteState(scope: Scope, { state }: TaskStatus): void {
-    if (!isSettled(state)) this.busyScopes.set(keyOf(scope, scope.owner), scope);
+  #noteChange(scope: Scope): void {
+    this.changedScopes.set(keyOf(scope, scope.owner), scope);
   }
 
   #create({ tenant, owner }: Scope, id: string, task: Task, route: Route): Promise<boolean> {
@@ -126,7 +138,7 @@ function keyOf({ tenant }: Scope, taskId: string): string {
   return `${tenant}/${taskId}`;
 }
 
-function pinOf({ tenant, owner }: Scope, key: string): string {
+function pinOf({ tenant, owner }: Scope, key: PinKey): string {
   return `gateway:${digest(tenant, owner, key)}`;
 }
 

@@ -1,27 +1,14 @@
 // ListTasks from the ledger. The agent's own list has every caller's tasks, and an agent that speaks 0.3 has none.
-import {
-  A2AError,
-  invalidParams,
-  type ListTasksRequest,
-  type ListTasksResponse,
-  type Task,
-  type TaskState,
-} from "@a2a-es/core";
+import { A2AError, invalidParams, type ListTasksRequest, type ListTasksResponse, type Task } from "@a2a-es/core";
 import { earliestAt, readPageToken, writePageToken } from "@a2a-es/server/proxy";
 import { concurrently } from "../concurrently.js";
 import { restoreContext } from "./aliases.js";
 import { agentAt, forward, forwardForTask, type Visit } from "./backstage.js";
-import { type Stub, timeOf } from "./ledger.js";
+import { type Stub, timeOf, UNFINISHED } from "./ledger.js";
 
 const MAX_PAGE_SIZE = 100;
 /** How long one round of questions to the agents may take. */
 const PATIENCE_MS = 10_000;
-const UNFINISHED: TaskState[] = [
-  "TASK_STATE_SUBMITTED",
-  "TASK_STATE_WORKING",
-  "TASK_STATE_INPUT_REQUIRED",
-  "TASK_STATE_AUTH_REQUIRED",
-];
 
 export async function listTasks(visit: Visit, request: ListTasksRequest): Promise<ListTasksResponse> {
   const { contextId, status: state, statusTimestampAfter, historyLength, pageToken, pageSize = 50 } = request;
@@ -54,8 +41,8 @@ async function catchUp(visit: Visit, contextId: string | undefined): Promise<voi
 
 /** The task of a blocking send is unknown until the answer. But all that is in an aliased context is the caller's. */
 async function adoptUnseen(visit: Visit, contextId: string): Promise<void> {
-  const { ledger, scope } = visit;
-  const route = await ledger.routeOf(scope, contextId);
+  const { ledger, claims, scope } = visit;
+  const route = (await ledger.routeOf(scope, contextId)) ?? (await claims.find(scope, { contextId }))?.route;
   const alias = route?.alias;
   if (!route || !alias) return;
   const request = { contextId: alias, pageSize: MAX_PAGE_SIZE, historyLength: 0 };

@@ -1,10 +1,10 @@
-// A message's way to an agent, and the answer's way back.
+// A message's way to an agent.
 import type { CallOptions, Client } from "@a2a-es/client";
-import { A2AError, invalidParams, type SendMessageRequest, type StreamResponse, type Task } from "@a2a-es/core";
+import { A2AError, invalidParams, type SendMessageRequest } from "@a2a-es/core";
 import { digest } from "../node/digest.js";
 import type { Entry } from "../registry/entry.js";
-import { aliasOf, restoreContext } from "./aliases.js";
-import { checkTask, holderOf, ownTask, type Visit } from "./backstage.js";
+import { aliasOf } from "./aliases.js";
+import { holderOf, ownTask, type Visit } from "./backstage.js";
 import type { Route, Stub } from "./ledger.js";
 
 /** The agents that may take a new conversation, in the order to try them. */
@@ -29,59 +29,64 @@ export async function deliver<Result>(
   choose: Chooser,
   send: Send<Result>,
 ): Promise<[Result, Thread]> {
-  const { ledger, scope, context } = visit;
-  const { contextId, taskId, referenceTaskIds } = request.message;
-  const key = context.request?.header("idempotency-key");
-  const attempt = async (thread: Thread): Promise<[Result, Thread]> => [
-    await sendTo(visit, thread, request, key, send),
-    thread,
-  ];
-  if (taskId || contextId || referenceTaskIds?.length) {
-    const known = await threadOf(visit, request);
-    if (known) return attempt(known);
-  }
-
-  // Pinned before it is sent, so that a message that races this one, or repeats it, goes the same way.
-  const pin = contextId ?? (key && digest("idempotency", key));
-  const alias = contextId && aliasOf(scope, contextId);
-  const pinned = async (): Promise<Thread | undefined> => {
-    const route = pin && (await ledger.pinned(scope, pin));
-    return route ? { entry: holderOf(visit, route), route, contextId } : undefined;
-  };
-  const repeated = pin && !contextId && (await pinned());
-  if (repeated) return attempt(repeated);
-
-  let failure: A2AError | undefined;
-  for (const entry of await choose(request, visit)) {
-    const route: Route = { agent: entry.name, registrant: entry.owner, ...(alias && { alias }) };
-    const overtaken = pin && !(await ledger.pin(scope, pin, route)) && (await pinned());
-    if (overtaken) return attempt(overtaken);
-    try {
-      return await attempt({ entry, route, contextId });
-    } catch (error) {
-      if (!(error instanceof A2AError) || !error.unsent) throw error;
-      if (pin) await ledger.unpin(scope, pin);
-      failure = error;
-    }
-  }
-  throw failure ?? new A2AError("UNAVAILABLE", "No healthy agent can take this message", { retryAfterMs: 1000 });
-}
-
-/** Every id in a message must be the caller's own. */
-async function threadOf(visit: Visit, { message }: SendMessageRequest): Promise<Thread | undefined> {
+  const { ledger, claims, scope, context } = visit;
+  const { message } = request;
+  const idempotencyKey = context.request?.header("idempotency-key");
+  // Every id in a message must be the caller's own.
   const stub = message.taskId ? await ownTask(visit, message.taskId) : undefined;
   const contextId = stub ? stub.task.contextId : message.contextId;
   if (message.contextId && contextId && message.contextId !== contextId)
     throw invalidParams("message.contextId", "expected the context of the task that message.taskId names");
-  let route = stub?.route ?? (contextId ? await visit.ledger.routeOf(visit.scope, contextId) : undefined);
+  const referenced = message.referenceTaskIds && (await routeOfAll(visit, message.referenceTaskIds));
 
-  for (const id of new Set(message.referenceTaskIds)) {
-    const { agent, registrant } = (await ownTask(visit, id)).route;
-    route ??= { agent, registrant, ...(contextId && { alias: aliasOf(visit.scope, contextId) }) };
-    if (agent !== route.agent || registrant !== route.registrant)
-      throw invalidParams("message.referenceTaskIds", "expected tasks of the one agent that has this conversation");
+  const attempt = async (route: Route): Promise<[Result, Thread]> => {
+    if (referenced) checkSameAgent(route, referenced);
+    const thread = { entry: holderOf(visit, route), route, contextId, stub };
+    return [await sendTo(visit, thread, request, idempotencyKey, send), thread];
+  };
+  const known = stub?.route ?? (contextId ? await ledger.routeOf(scope, contextId) : undefined);
+  if (known) return attempt(known);
+
+  const failures = new Map<string, A2AError>();
+  let candidates: Entry[] | undefined;
+  async function propose(): Promise<Route> {
+    candidates ??= referenced ? [holderOf(visit, referenced)] : await choose(request, visit);
+    const entry = candidates.find(({ name }) => !failures.has(name));
+    if (!entry) throw [...failures.values()].at(-1) ?? noHealthyAgent();
+    return { agent: entry.name, registrant: entry.owner, ...(contextId && { alias: aliasOf(scope, contextId) }) };
   }
-  return route && { entry: holderOf(visit, route), route, contextId, stub };
+
+  const subject = contextId ? { contextId } : idempotencyKey && { idempotencyKey };
+  for (;;) {
+    const claim = subject ? await claims.join(scope, subject, propose) : undefined;
+    const route = claim?.route ?? (await propose());
+    try {
+      return await attempt(route);
+    } catch (error) {
+      if (!(error instanceof A2AError) || !error.unsent) throw error;
+      if (claim && !(await claims.leave(claim))) throw error;
+      failures.set(route.agent, error);
+    }
+  }
+}
+
+function noHealthyAgent(): A2AError {
+  return new A2AError("UNAVAILABLE", "No healthy agent can take this message", { retryAfterMs: 1000 });
+}
+
+async function routeOfAll(visit: Visit, taskIds: string[]): Promise<Route | undefined> {
+  let first: Route | undefined;
+  for (const id of new Set(taskIds)) {
+    const { route } = await ownTask(visit, id);
+    first ??= route;
+    checkSameAgent(first, route);
+  }
+  return first;
+}
+
+function checkSameAgent(route: Route, referenced: Route): void {
+  if (route.agent !== referenced.agent || route.registrant !== referenced.registrant)
+    throw invalidParams("message.referenceTaskIds", "expected tasks of the one agent that has this conversation");
 }
 
 async function sendTo<Result>(
@@ -109,39 +114,4 @@ async function sendTo<Result>(
   } catch (error) {
     throw upstreams.publicError(entry, error, thread.secret);
   }
-}
-
-/** Makes an event the caller's. What it gives must be awaited before the caller sees the event. */
-export function takeIn(visit: Visit, thread: Thread, event: StreamResponse): Promise<unknown> | undefined {
-  return record(visit, thread, event)?.catch((cause) => {
-    if (cause instanceof A2AError && cause.code === "INVALID_AGENT_RESPONSE") throw cause;
-    // A store's own error may invite the caller to send again what the agent already has.
-    throw new A2AError("INTERNAL", "The agent has answered, but the gateway could not record its answer", { cause });
-  });
-}
-
-function record({ ledger, scope }: Visit, thread: Thread, event: StreamResponse): Promise<unknown> | undefined {
-  const { stub, contextId } = thread;
-  restoreContext(event, { contextId, alias: thread.route.alias });
-  const update = event.statusUpdate ?? event.artifactUpdate;
-  const status = event.task?.status ?? event.statusUpdate?.status;
-  if (stub && (event.task?.id ?? update?.taskId) === stub.task.id) {
-    if (event.task) checkTask(event.task, stub);
-    // Progress notes are many, and a list asks the agent for the latest time.
-    return status && status.state !== stub.task.status.state ? ledger.update(scope, stub, status) : undefined;
-  }
-
-  const given = (event.task ?? event.message ?? update)?.contextId;
-  // An agent may begin a context of its own in place of the one that it was given.
-  const { alias: _, ...unaliased } = thread.route;
-  const route = given === contextId ? thread.route : unaliased;
-  if (event.message) return given && !stub ? ledger.pin(scope, given, route) : undefined;
-  const { state = "TASK_STATE_WORKING", timestamp } = status ?? {};
-  const task: Task = {
-    id: (event.task?.id ?? update?.taskId) as string,
-    contextId: given,
-    status: { state, timestamp },
-  };
-  thread.stub = { task, route };
-  return ledger.add(scope, task, route);
 }
