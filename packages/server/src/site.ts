@@ -1,17 +1,19 @@
-import { A2AError, type A2AService, type AgentCard, type CallContext, type Principal } from "@a2a-es/core";
-import { callService, serviceOf } from "@a2a-es/core/binding";
+import { A2AError, type A2AService, type AgentCard, type Principal } from "@a2a-es/core";
 import type { Agent } from "./agent.js";
 import { needsScopes, type ScopePolicy } from "./auth/scopes.js";
 import { cardOf, type Hosting, hostedCard } from "./card.js";
+import { forwardingTo } from "./forwarding.js";
 import { AgentService } from "./runtime/agent-service.js";
 import type { Runtime } from "./runtime/runtime.js";
 
-/**
- * Any implementation of the service that has a card, such as a client: serving one makes a proxy. It must keep its
- * callers apart itself. A client does not, as they all share its identity; the gateway's front door does.
- */
+/** Any implementation of the service that has a card, such as a client: serving one makes a proxy. */
 export interface CardedService extends Partial<A2AService> {
   readonly card: AgentCard;
+  /**
+   * It shows each caller only that caller's tasks, by `context.principal` or by passing the caller's credentials on.
+   * A server with `auth` refuses any other service. A client does not do this: all its calls have one identity.
+   */
+  readonly keepsCallersApart?: boolean;
   /** To a caller for whom this is false, neither the tenant nor its card exists. */
   visibleTo?(principal: Principal | undefined): boolean;
 }
@@ -63,17 +65,18 @@ function agentSite(agent: Agent, { runtime, hosting, tenant }: SiteSetup): Site 
 }
 
 function serviceSite(target: CardedService, { hosting, tenant }: SiteSetup): Site {
+  if (hosting.auth.length > 0 && !target.keepsCallersApart) {
+    throw new TypeError(
+      `All callers would be one to ${target.card.name}, and could read each other's tasks. To put auth in front of ` +
+        "an agent, use serveGateway from @a2a-es/gateway. A service that tells them apart sets keepsCallersApart.",
+    );
+  }
   // The other server's extended card would name its own interfaces, and its skills its own schemes.
   const capabilities = { ...target.card.capabilities, extendedAgentCard: false };
   const skills = target.card.skills.map(({ securityRequirements, ...skill }) => skill);
-  // A request's tenant has done its work by arriving here. It means nothing to the next server.
-  const forward = <Result>(method: keyof A2AService, request: unknown, context: CallContext): Result => {
-    const { tenant: _, ...rest } = request as { tenant?: string };
-    return callService(target, method, rest, context) as Result;
-  };
   return {
     card: hostedCard({ ...target.card, capabilities, skills }, hosting, tenant),
-    service: serviceOf({ unary: forward, stream: forward }),
+    service: forwardingTo(target),
     visibleTo: target.visibleTo?.bind(target),
   };
 }
