@@ -1,9 +1,9 @@
 // Encryption (sections 7.1 and 13.4).
 import { once } from "node:events";
-import { isIP } from "node:net";
-import { type ConnectionOptions, connect } from "node:tls";
+import type { ConnectionOptions } from "node:tls";
 import { demand } from "../outcomes.js";
 import type { Tester } from "../run/tester.js";
+import { connectTls } from "../wire/tls.js";
 import { check } from "./check.js";
 import { appliesIf, json } from "./needs.js";
 import { lookUp } from "./requests.js";
@@ -12,11 +12,8 @@ const encrypted = appliesIf(({ link }) => link.url.startsWith("https:"), "the in
 
 /** The TLS version agreed on, or undefined when the handshake fails. */
 async function handshake({ link, run: { settings } }: Tester, options: ConnectionOptions): Promise<string | undefined> {
-  const { hostname, port } = new URL(link.url);
-  const host = hostname.replaceAll(/[[\]]/g, "");
   const ALPNProtocols = [link.binding === "grpc" ? "h2" : "http/1.1"];
-  const servername = isIP(host) ? undefined : host;
-  const socket = connect({ ...settings.tls, ...options, host, port: Number(port || 443), servername, ALPNProtocols });
+  const socket = connectTls(link.url, { ...settings.tls, ...options, ALPNProtocols });
   socket.on("error", () => {});
   try {
     await once(socket, "secureConnect", { signal: AbortSignal.timeout(settings.timeoutMs) });

@@ -2,15 +2,7 @@
 import { file_google_rpc_error_details, StatusSchema } from "@a2a-es/proto/rpc";
 import { createRegistry, fromBinary, toJson } from "@bufbuild/protobuf";
 import { type Any, AnySchema } from "@bufbuild/protobuf/wkt";
-import {
-  type ChannelCredentials,
-  Client,
-  credentials,
-  Metadata,
-  type MethodDefinition,
-  type StatusObject,
-  status,
-} from "@grpc/grpc-js";
+import { Client, credentials, Metadata, type MethodDefinition, type StatusObject, status } from "@grpc/grpc-js";
 import { type Fields, fieldsOf, listOf } from "../json.js";
 import { messageOf, Violation } from "../outcomes.js";
 import {
@@ -23,6 +15,7 @@ import {
   type Transport,
 } from "./exchange.js";
 import { flood } from "./http.js";
+import { GrpcTls } from "./tls.js";
 
 interface Codec {
   fromJSON(json: unknown): unknown;
@@ -59,7 +52,8 @@ export function grpcTransport(
 ): Transport {
   const { hostname, port, protocol } = new URL(origin);
   const secure = protocol === "https:";
-  const client = new Client(`${hostname}:${port || (secure ? 443 : 80)}`, channelCredentials(secure, tls), {
+  const security = secure ? new GrpcTls(origin, tls) : credentials.createInsecure();
+  const client = new Client(`${hostname}:${port || (secure ? 443 : 80)}`, security, {
     "grpc.max_receive_message_length": MAX_ANSWER_BYTES,
     "grpc.enable_retries": 0,
     "grpc.enable_http_proxy": 0,
@@ -116,13 +110,6 @@ export function grpcTransport(
       }
     },
   };
-}
-
-function channelCredentials(secure: boolean, tls: TlsSettings = {}): ChannelCredentials {
-  if (!secure) return credentials.createInsecure();
-  const pem = (text: string | undefined): Buffer | null => (text ? Buffer.from(text) : null);
-  const { rejectUnauthorized = true } = tls;
-  return credentials.createSsl(pem(tls.ca), pem(tls.key), pem(tls.cert), { rejectUnauthorized });
 }
 
 /** ts-proto's `fromJSON` takes a data part that holds null for one that holds nothing. */
