@@ -71,7 +71,7 @@ describe("decoding", () => {
     const json = request({ raw: bytes.toString("base64") });
     const encoded = encode(json);
     expect(Buffer.from(encoded).includes(bytes)).toBe(true);
-    expect(decode(encoded)).toEqual(json);
+    expect(readersV1.readSendMessageRequest(decode(encoded))).toEqual(json);
   });
 
   test("takes the deepest legal value, and refuses one level more", () => {
