@@ -1,7 +1,7 @@
 // 0.3 over JSON-RPC: the name and the translation of each method.
 import type { SendMessageRequest, TaskPushNotificationConfig } from "@a2a-es/core";
 import type { JsonRpcDialect } from "@a2a-es/jsonrpc";
-import { bool, field, list, object } from "@a2a-es/types/read";
+import { bool, field, list, missing, object } from "@a2a-es/types/read";
 import type * as v03 from "@a2a-es/types/v03/jsonrpc";
 import { draft, draftEvent, draftMessage, writeEvent, writeMessage, writeTask } from "./json-values.js";
 import { draftCard } from "./read-card.js";
@@ -98,6 +98,10 @@ const translations: Translations = {
   deleteTaskPushNotificationConfig: {
     name: "tasks/pushNotificationConfig/delete",
     ...webhookName,
+    draftRequest(input) {
+      if (!object(input).pushNotificationConfigId) throw missing("pushNotificationConfigId", "a non-empty string");
+      return webhookName.draftRequest(input);
+    },
     draftResponse: () => ({}),
     writeResponse: () => null,
   },

@@ -24,9 +24,17 @@ const createTaskPushNotificationConfig: Translation<"createTaskPushNotificationC
   },
 };
 
+const list = PROTO_TRANSLATIONS.listTaskPushNotificationConfigs;
+
+/** The schema answers with an object, and the prose (section 7.7) with a bare array. */
+const listTaskPushNotificationConfigs: Translation<"listTaskPushNotificationConfigs"> = {
+  ...list,
+  draftResponse: (json) => list.draftResponse(Array.isArray(json) ? { configs: json } : json),
+};
+
 /** 0.3 over REST. It defines no error body; the official SDKs send a JSON-RPC error object. */
 export const REST_V03: RestDialect = {
-  ...protoDialect({ ...PROTO_TRANSLATIONS, createTaskPushNotificationConfig }),
+  ...protoDialect({ ...PROTO_TRANSLATIONS, createTaskPushNotificationConfig, listTaskPushNotificationConfigs }),
   mediaType: "application/json",
   writeError: (error) => ({
     code: spellingOf(error).jsonRpc,

@@ -25,6 +25,8 @@ import type { JsonRpcDialect } from "./dialect.js";
 /** These mean something to proxies and HTTP clients, so they keep their status. Other errors travel in a 200. */
 const HTTP_LEVEL = new Set([401, 403, 405, 413, 415, 429, 503]);
 
+const NUMERIC_ID = /"id"\s*:\s*(-?\d[\d.eE+-]*)/g;
+
 /** The server half of the JSON-RPC binding (section 9). */
 export function jsonRpcHandler(
   endpoint: Endpoint,
@@ -97,6 +99,8 @@ function asEnvelope(json: unknown): Record<string, unknown> {
 function checkEnvelope({ jsonrpc, method, params }: Record<string, unknown>): { method: string; params: unknown } {
   if (jsonrpc !== "2.0") throw invalid('jsonrpc: expected "2.0"');
   if (typeof method !== "string") throw invalid("method: expected a string");
+  // JSON-RPC 2.0, section 4.2. Some clients write null for none.
+  if (params !== undefined && typeof params !== "object") throw invalid("params: expected an object");
   return { method, params };
 }
 
@@ -105,10 +109,9 @@ function idText(id: unknown, request: string): string | undefined {
   if (id === null || typeof id === "string" || Number.isSafeInteger(id)) return JSON.stringify(id);
   if (typeof id !== "number") throw invalid("id: expected a string, a number or null");
   // A double may have lost digits of it, such as a 64-bit id's, so it is echoed as it was written.
-  for (const [, digits] of request.matchAll(/"id"\s*:\s*(-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?)/g)) {
-    if (Number(digits) === id) return digits;
-  }
-  return JSON.stringify(id);
+  // Other members may be named id too, so all are read again as text and the parser says which is the request's.
+  const written = JSON.parse(request.replace(NUMERIC_ID, '"id":"$1"')).id;
+  return typeof written === "string" ? written : JSON.stringify(id);
 }
 
 /** A notification is carried out and gets no JSON-RPC response. A streaming one goes as far as its first event. */

@@ -31,14 +31,13 @@ export function checkAgainstCard(card: AgentCard, operation: Operation, request:
   if (message) checkMediaTypes(card, message.parts);
 }
 
-function activateExtensions({ capabilities }: AgentCard, { extensions: asked = [], reply }: CallContext): void {
+function activateExtensions({ capabilities }: AgentCard, context: CallContext): void {
+  const { extensions: asked = [], reply, version } = context;
   const declared = capabilities.extensions ?? [];
   const lacking = declared.filter(({ uri = "", required }) => required && !asked.includes(uri)).map(({ uri }) => uri);
   if (lacking.length > 0) {
-    throw new A2AError(
-      "EXTENSION_SUPPORT_REQUIRED",
-      `This agent requires the header A2A-Extensions: ${lacking.join(",")}`,
-    );
+    const header = version === "0.3" ? "X-A2A-Extensions" : "A2A-Extensions";
+    throw new A2AError("EXTENSION_SUPPORT_REQUIRED", `This agent requires the header ${header}: ${lacking.join(",")}`);
   }
   if (reply) reply.extensions = declared.flatMap(({ uri = "" }) => (asked.includes(uri) ? uri : []));
 }

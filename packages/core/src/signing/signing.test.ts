@@ -95,6 +95,17 @@ test("changing, removing or adding any value breaks the signature", async () => 
   );
 });
 
+test.each([{ name: "\ud800" }, { weight: JSON.parse("1e999") }])(
+  "a card that RFC 8785 cannot write is invalid: %j",
+  async (change) => {
+    const card = { ...(await signCard(full, secret)), ...change };
+    expect(await verifyCard(card, trusted)).toEqual({
+      state: "invalid",
+      reason: expect.stringContaining("no canonical form"),
+    });
+  },
+);
+
 test("any one trusted key is enough, whatever its type", async () => {
   const pairs = await Promise.all(["RS256", "EdDSA", "ES384"].map((alg) => keyPair(alg)));
   const signed = await signCard(

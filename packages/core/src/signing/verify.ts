@@ -10,14 +10,14 @@ import {
 } from "jose";
 import { isObject } from "../binding/json.js";
 import { A2AError } from "../errors.js";
-import { payloadsOf } from "./payloads.js";
+import { type Payloads, payloadsOf } from "./payloads.js";
 
 /** A public key, a set of them, or the URL of a set. */
 export type TrustedKey = JWK | JSONWebKeySet | URL;
 
 export type Verification =
   | { state: "valid"; kid: string }
-  /** `untrusted`: no signature names a trusted key. `invalid`: one does, and does not match the card. */
+  /** `untrusted`: no signature names a trusted key. `invalid`: one does and does not match, or none could match. */
   | { state: "unsigned" | "untrusted" | "invalid"; reason: string };
 
 type KeySet = Parameters<typeof flattenedVerify>[1];
@@ -37,7 +37,14 @@ export async function verifyCard(
     isObject(document) && Array.isArray(document.signatures) ? document.signatures.filter(isObject) : [];
   if (!isObject(document) || signatures.length === 0) return { state: "unsigned", reason: "the card has no signature" };
   const sets = await Promise.all([trusted].flat().map(keySetOf));
-  const { texts, uncovered } = payloadsOf(document);
+  let payloads: Payloads;
+  try {
+    payloads = payloadsOf(document);
+  } catch (error) {
+    // RFC 8785, section 3.2.2: half of a surrogate pair and a number past a double's range have no canonical form.
+    return { state: "invalid", reason: `the card has no canonical form: ${(error as Error).message}` };
+  }
+  const { texts, uncovered } = payloads;
   let outcome: Verification = { state: "untrusted", reason: "no signature is by a trusted key" };
   for (const signature of signatures.slice(0, MAX_SIGNATURES)) {
     for (const [set, text] of sets.flatMap((each) => texts.map((form) => [each, form] as const))) {

@@ -1,6 +1,7 @@
 // Connect and gRPC-Web on our own port, by connect-node.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
+import { A2AError } from "@a2a-es/core";
 import {
   asParams,
   checkJsonLimits,
@@ -42,6 +43,8 @@ export function connectHandler(endpoint: Endpoint, dialects: readonly GrpcDialec
     try {
       const body = await head.body(endpoint.maxMessageBytes + prefix);
       const message = body.subarray(prefix);
+      if (prefix > 0 && message.length > 0 && message.length > Buffer.from(body.subarray(0, PREFIX)).readUInt32BE(1))
+        throw new A2AError("METHOD_NOT_FOUND", "The method takes one request message, and was sent more");
       if (type.endsWith("json")) checkJsonLimits(decodeText(message));
       else asParams(() => decodeRequest(route, message));
       call().body = message;

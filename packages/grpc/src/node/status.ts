@@ -1,4 +1,5 @@
 // An A2AError as a gRPC status with its google.rpc.Status details (section 10.6), and back.
+import { unescape as percentDecoded } from "node:querystring";
 import type { A2AError, ErrorDetail, JsonObject } from "@a2a-es/core";
 import { type Dialect, detailsOf, errorFromWire, errorHeaders, GRPC_STATUSES, spellingOf } from "@a2a-es/core/binding";
 import { STRUCT_CODEC } from "@a2a-es/proto/node";
@@ -11,16 +12,37 @@ export const DETAILS_HEADER = "grpc-status-details-bin";
 
 const registry = createRegistry(file_google_rpc_error_details, StructSchema);
 
-/** Peers refuse trailers above 8 KiB, and the message is in them twice. */
+/** Peers may refuse trailers above 8 KiB. This leaves room for their names and for a challenge. */
+const MAX_STATUS_LENGTH = 7000;
+/** The message is in them twice. */
 const MAX_MESSAGE_LENGTH = 512;
+/** The tags and lengths around a detail. */
+const DETAIL_OVERHEAD = 10;
 
 export function statusOf(error: A2AError, dialect?: Dialect): Status {
-  return create(StatusSchema, {
-    code: GRPC_STATUSES.indexOf(spellingOf(error, dialect).grpc),
-    // The round trip through UTF-8 mends a surrogate pair that the cut has split.
-    message: Buffer.from(error.message.slice(0, MAX_MESSAGE_LENGTH)).toString(),
-    details: detailsOf(error).map(pack),
-  });
+  // The round trip through UTF-8 mends a surrogate pair that the cut has split.
+  const bytes = Buffer.from(error.message.slice(0, MAX_MESSAGE_LENGTH));
+  const message = bytes.toString();
+  // Base64 takes four characters for three bytes.
+  const room = ((MAX_STATUS_LENGTH - encodeURIComponent(message).length) * 3) / 4 - bytes.length;
+  const code = GRPC_STATUSES.indexOf(spellingOf(error, dialect).grpc);
+  return create(StatusSchema, { code, message, details: packWithin(detailsOf(error), room) });
+}
+
+/** Leaves out the details that do not fit. The first names the error, so it loses only its metadata. */
+function packWithin(details: ErrorDetail[], bytes: number): Any[] {
+  const packed: Any[] = [];
+  let room = bytes;
+  const add = (detail: ErrorDetail): boolean => {
+    const any = pack(detail);
+    const size = Buffer.byteLength(any.typeUrl) + any.value.length + DETAIL_OVERHEAD;
+    if (size > room) return false;
+    room -= size;
+    packed.push(any);
+    return true;
+  };
+  for (const [index, detail] of details.entries()) if (!add(detail) && index === 0) add({ ...detail, metadata: {} });
+  return packed;
 }
 
 /** A detail whose type is not one of google.rpc's has no known binary form, so it travels as a Struct. */
@@ -61,19 +83,22 @@ export function errorFromTrailers(
   { dialect, operation }: GrpcRoute,
 ): A2AError {
   const name = GRPC_STATUSES[Number(header("grpc-status"))];
-  // A call that the other side dropped is one that it could not serve.
-  const wire = {
+  return errorFromWire({
+    // A call that the other side dropped is one that it could not serve.
     grpc: name === "CANCELLED" ? "UNAVAILABLE" : name,
     code: dialect.errorCode?.(name, operation.method),
-    message: header("grpc-message"),
+    // What is not valid percent-encoding stays as it is, as gRPC's specification asks.
+    message: percentDecoded(header("grpc-message") ?? ""),
+    details: detailsIn(header(DETAILS_HEADER) ?? ""),
     header,
-  };
+  });
+}
+
+/** Details that cannot be read must not hide the status. A repeated binary header has commas between its values. */
+function detailsIn(header: string): JsonObject[] {
   try {
-    wire.message = decodeURIComponent(wire.message ?? "");
-    const { details } = fromBinary(StatusSchema, Buffer.from(header(DETAILS_HEADER) ?? "", "base64"));
-    return errorFromWire({ ...wire, details: details.map(unpack) });
+    return fromBinary(StatusSchema, Buffer.from(header.split(",")[0] as string, "base64")).details.map(unpack);
   } catch {
-    // The gRPC specification says that an undecodable message must not hide the status.
-    return errorFromWire(wire);
+    return [];
   }
 }
