@@ -16,7 +16,7 @@ export function groupAdmitter(): (write: LogWrite) => boolean {
   };
 }
 
-export function groupStatement(writes: LogWrite[]): { text: string; values: unknown[]; bytes: number } {
+export function groupStatement(writes: LogWrite[]): { sql: string; parameters: unknown[] } {
   const parameters: unknown[] = [];
   const column = <Row>(rows: Row[], type: string, cell: (row: Row) => unknown): string =>
     `$${parameters.push(rows.map(cell))}::${type}[]`;
@@ -54,5 +54,5 @@ export function groupStatement(writes: LogWrite[]): { text: string; values: unkn
       FROM unnest(${eventColumns.join(", ")}) AS events (task, from_end, artifact, body) JOIN heads ON id = task
     )
     SELECT * FROM heads`;
-  return { text: sql, values: parameters, bytes: bodies.length };
+  return { sql, parameters };
 }

@@ -81,9 +81,8 @@ const TASK_TRIGGERS = {
       DELETE FROM a2a_events WHERE task_id = old.id;
       DELETE FROM a2a_webhooks WHERE task_id = old.id;
     END;`,
-  // A connection keeps these plans for life, so one made while the tables were empty must not be a table scan.
   postgres: `
-    CREATE FUNCTION a2a_follow_tasks() RETURNS trigger LANGUAGE plpgsql SET enable_seqscan = off SET jit = off AS $$
+    CREATE FUNCTION a2a_follow_tasks() RETURNS trigger LANGUAGE plpgsql AS $$
     DECLARE free integer := 0;
     BEGIN
       -- Each transaction counts in a part that no other is using, so instances never wait for each other here.
@@ -131,7 +130,7 @@ export const nextChange = (collection: string): string =>
 
 /** The lock lasts until the commit, so no reader sees a change before one with a lower number. A sequence would let it. */
 const NEXT_CHANGE = `
-  CREATE FUNCTION a2a_next_change(wanted text) RETURNS bigint LANGUAGE plpgsql SET enable_seqscan = off AS $$
+  CREATE FUNCTION a2a_next_change(wanted text) RETURNS bigint LANGUAGE plpgsql AS $$
   BEGIN
     PERFORM pg_advisory_xact_lock('a2a_records'::regclass::oid::integer, hashtext(wanted));
     RETURN ${nextChange('wanted COLLATE "C"')};

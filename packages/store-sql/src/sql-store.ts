@@ -1,4 +1,4 @@
-import { A2AError, type Logger, type StreamResponse, type TaskView } from "@a2a-es/core";
+import { A2AError, type StreamResponse, type TaskView } from "@a2a-es/core";
 import {
   type Append,
   type CollectionOptions,
@@ -15,6 +15,7 @@ import {
 import { ChangeFeed } from "./change-feed.js";
 import type { Database } from "./database.js";
 import { dropExpired, dropFinished } from "./housekeeping.js";
+import type { SqlStoreOptions } from "./options.js";
 import { sqlLeases } from "./sql-leases.js";
 import { SqlRecords } from "./sql-records.js";
 import { SqlWebhooks } from "./sql-webhooks.js";
@@ -22,28 +23,7 @@ import { listTasks, readHead, readSlice, snapshotsOf } from "./task-queries.js";
 import { advancement, creation, TERMINAL } from "./task-rows.js";
 import { toColumn } from "./text.js";
 
-export interface SqlStoreOptions {
-  /** Deletes each task this long after it has ended. By default nothing is deleted. */
-  retentionMs?: number;
-  /** An instance that is silent for this long loses its running tasks. Default 10 s. */
-  leaseMs?: number;
-  /** How often to look for other instances' changes, and for webhooks that are due. Default 1 s. */
-  pollMs?: number;
-  /** How long to wait for the database before a call is UNAVAILABLE. Default 5 s. */
-  timeoutMs?: number;
-  /** Default `console`. */
-  logger?: Logger;
-}
-
 const POLLS_PER_SWEEP = 10;
-
-export function checkOptions({ retentionMs, leaseMs, pollMs, timeoutMs }: SqlStoreOptions): void {
-  for (const [name, value] of Object.entries({ retentionMs, leaseMs, pollMs, timeoutMs })) {
-    const least = name === "retentionMs" ? 0 : 1;
-    if (value === undefined || (Number.isInteger(value) && value >= least)) continue;
-    throw new TypeError(`${name} must be a whole number from ${least} up, not ${value}`);
-  }
-}
 
 /** The event log on an SQL database. Close it after the servers that use it. */
 export class SqlStore implements TaskStore {

@@ -4,8 +4,9 @@ import { setTimeout as sleep } from "node:timers/promises";
 import type Libsql from "libsql";
 import { type Database, type Dialect, outage, type Parameter } from "./database.js";
 import { GroupCommit } from "./group-commit.js";
+import { checkOptions, DEFAULT_TIMEOUT_MS, type SqlStoreOptions } from "./options.js";
 import { MIGRATIONS, type Migration, nextChange, upgradeFrom } from "./schema.js";
-import { checkOptions, SqlStore, type SqlStoreOptions } from "./sql-store.js";
+import { SqlStore } from "./sql-store.js";
 import { ADVANCE, CREATE, type HeadRow, type HeadStatement, type LogWrite } from "./task-rows.js";
 
 const DIALECT: Dialect = {
@@ -19,6 +20,8 @@ const DIALECT: Dialect = {
 
 const HEAD_SQL = new Map([CREATE, ADVANCE].map((statement) => [statement, forOneTask(statement)]));
 const INSERT_EVENT = "INSERT INTO a2a_events VALUES ($1, $2, $3, $4, $5)";
+/** Without a limit, the -wal file stays as large as the largest commit, or the longest backup, has made it. */
+const SETTINGS = `PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA journal_size_limit = ${16 * 1024 * 1024}`;
 const BUSY = /^SQLITE_(BUSY|LOCKED)/;
 const OUT_OF_ORDER = /^SQLITE_(BUSY|LOCKED|FULL|IOERR|CANTOPEN|READONLY|NOMEM)/;
 
@@ -42,7 +45,7 @@ export async function openSqlite(file: string, options: SqlStoreOptions, migrati
   try {
     // It holds callers' messages and webhooks' credentials, so a new file is its owner's alone.
     createIfAbsent(path);
-    database = new Sqlite(new Connection(path), options.timeoutMs ?? 5000);
+    database = new Sqlite(new Connection(path), options.timeoutMs ?? DEFAULT_TIMEOUT_MS);
     await database.migrate(migrations);
     return database;
   } catch (error) {
@@ -88,7 +91,7 @@ class Sqlite implements Database {
     };
     // Asked before anything is set, so that a newer file is left as it is.
     const needed = await this.#whenFree(upgrade);
-    await this.#whenFree(() => this.connection.exec("PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL"));
+    await this.#whenFree(() => this.connection.exec(SETTINGS));
     // Asked again under the lock, as another process may be doing the same.
     if (needed) await this.#writes.add(() => this.connection.exec(upgrade()));
     this.#inUse = true;

@@ -17,8 +17,8 @@ export interface HeadRow {
   listening: number;
   /** Counts the changes, including those that log no event. */
   revision: number;
-  /** After a write: whether the task has webhooks. */
-  hooked?: number;
+  /** After a write: 1 if the task has webhooks. */
+  hooked?: number | null;
 }
 
 export const HEAD = "id, names, state, updated_at, length, writer, listening, revision";
@@ -90,8 +90,7 @@ export const ADVANCE: HeadStatement = {
       AND writer = coalesce(if_writer, writer)
       AND listening = coalesce(if_listening, listening)
       AND length = coalesce(if_length, length)
-    RETURNING ${HEAD},
-      CAST(EXISTS (SELECT 1 FROM a2a_webhooks w WHERE w.task_id = a2a_tasks.id) AS integer) AS hooked`,
+    RETURNING ${HEAD}, (SELECT 1 FROM a2a_webhooks w WHERE w.task_id = a2a_tasks.id LIMIT 1) AS hooked`,
 };
 
 export interface EventRow {

@@ -1,50 +1,21 @@
 // A database that goes away gives UNAVAILABLE, and the service comes back with it.
-import { once } from "node:events";
-import net from "node:net";
 import { textOf } from "@a2a-es/client";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { postgresStore } from "@a2a-es/store-sql";
 import Libsql from "libsql";
-import pg from "pg";
-import { expect, onTestFinished, test } from "vitest";
+import { expect, onTestFinished, test, vi } from "vitest";
 import { collect, gate, outline, start } from "../../node/test/harness.js";
-import { News } from "../src/postgres-news.js";
 import { SqlStore } from "../src/sql-store.js";
 import { openSqlite } from "../src/sqlite.js";
 import { newDatabase, postgres } from "./databases.js";
+import { linkTo } from "./link.js";
 
 const PATIENT = { timeout: 20_000 };
 const UNAVAILABLE = { code: "UNAVAILABLE" };
 
-/** A proxy that can stop passing anything on, as a network does when it parts. */
-async function partableLink(location) {
-  const target = new URL(location);
-  const link = { parted: false, url: "" };
-  const sockets = new Set<net.Socket>();
-  const server = net.createServer({ allowHalfOpen: true }, (near) => {
-    const far = net.connect(Number(target.port), target.hostname);
-    for (const [from, to] of [
-      [near, far],
-      [far, near],
-    ]) {
-      sockets.add(from);
-      from.on("data", (bytes) => link.parted || to.write(bytes));
-      from.on("end", () => link.parted || to.end());
-      from.on("close", () => link.parted || to.destroy()).on("error", () => {});
-    }
-  });
-  await once(server.listen(0, "127.0.0.1"), "listening");
-  onTestFinished(() => {
-    server.close();
-    for (const socket of sockets) socket.destroy();
-  });
-  link.url = location.replace(`:${target.port}`, `:${server.address().port}`);
-  return link;
-}
-
 test.for(["restart", "silence"])("PostgreSQL: %s", async (kind, context) => {
   const database = await postgres(context);
-  const link = await partableLink(await database.newDatabase());
+  const link = await linkTo(await database.newDatabase());
   const store = await postgresStore(link.url, { timeoutMs: 1000, pollMs: 50 });
   onTestFinished(() => store.close());
   const resumed = gate();
@@ -58,8 +29,12 @@ test.for(["restart", "silence"])("PostgreSQL: %s", async (kind, context) => {
   const probe = async (path) => (await fetch(server.url + path)).status;
   const { id } = (await remote.send("work", { returnImmediately: true })).task;
   await expect.poll(async () => textOf(await remote.getTask({ id }))).toBe("before, ");
-  const subscriber = remote.subscribeToTask({ id: (await remote.send("ask")).task.id })[Symbol.asyncIterator]();
-  const paused = (await subscriber.next()).value.task;
+  const paused = (await remote.send("ask")).task;
+  const read = vi.spyOn(store, "read");
+  const subscriber = remote.subscribeToTask({ id: paused.id })[Symbol.asyncIterator]();
+  await subscriber.next();
+  // A subscriber that is still catching up when the database goes is told so at once.
+  await expect.poll(() => read, PATIENT).toHaveResolved();
   expect(await probe("/readyz")).toBe(200);
 
   if (kind === "restart") await database.stop("SIGQUIT");
@@ -83,22 +58,6 @@ test.for(["restart", "silence"])("PostgreSQL: %s", async (kind, context) => {
   expect(textOf(await remote.getTask({ id }))).toBe("before, during");
   await remote.send("answer", { taskId: paused.id });
   expect(outline(await collect(subscriber))).toEqual(["WORKING", "answer", "COMPLETED"]);
-});
-
-test("PostgreSQL: closing in silence leaves no listening connection to keep the process alive", async (context) => {
-  const link = await partableLink(await (await postgres(context)).newDatabase());
-  const client = new pg.Client(link.url);
-  const news = new News(
-    async () => [],
-    () => client,
-  );
-  news.listen(() => {});
-  await client.query("SELECT 1");
-  // The second of these comes after the LISTEN.
-  await client.query("SELECT 1");
-  link.parted = true;
-  await news.close();
-  await expect.poll(() => client.connection.stream.destroyed, { timeout: 3000 }).toBe(true);
 });
 
 test("SQLite: while another program holds the file's lock, writes are refused and reads go on", async (context) => {

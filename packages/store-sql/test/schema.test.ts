@@ -94,6 +94,14 @@ describe("an SQLite file", () => {
     await reopened.close();
   });
 
+  test("gives back the room that a large commit took in its -wal file", async (context) => {
+    const { location, open } = await newDatabase("sqlite", context);
+    const store = await open();
+    await addTask(store, "t");
+    for (const text of ["x".repeat(30_000_000), "a"]) await store.append("t", chunks(text));
+    expect(statSync(`${location}-wal`).size).toBeLessThan(20_000_000);
+  });
+
   test("in a folder that is missing is an error that names it", async () => {
     await expect(sqliteStore(join(scratchFolder(), "none", "tasks.sqlite"))).rejects.toThrow(
       /none.tasks\.sqlite.*ENOENT/,

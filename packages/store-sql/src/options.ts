@@ -1,0 +1,36 @@
+import type { Logger } from "@a2a-es/core";
+
+export interface SqlStoreOptions {
+  /** Deletes each task this long after it has ended. By default nothing is deleted. */
+  retentionMs?: number;
+  /** An instance that is silent for this long loses its running tasks. Default 10 s. */
+  leaseMs?: number;
+  /** How often to look for other instances' changes, and for webhooks that are due. Default 1 s. */
+  pollMs?: number;
+  /** How long to wait for the database before a call is UNAVAILABLE. Default 5 s. */
+  timeoutMs?: number;
+  /** Default `console`. */
+  logger?: Logger;
+}
+
+export interface PostgresOptions extends SqlStoreOptions {
+  /** Connections for queries. Each instance opens up to three more: for its log, its lease and LISTEN. Default 8. */
+  poolSize?: number;
+  /** Where to LISTEN, if the main URL is that of a pooler in transaction mode. False relies on polling alone. */
+  listenUrl?: string | false;
+}
+
+export const DEFAULT_TIMEOUT_MS = 5000;
+/** A timer fires at once if it is set for much more. */
+const LARGEST = 2 ** 30;
+
+export function checkOptions({ retentionMs, leaseMs, pollMs, timeoutMs, poolSize }: PostgresOptions): void {
+  checkRange("retentionMs", retentionMs, 0, Number.MAX_SAFE_INTEGER);
+  for (const [name, value] of Object.entries({ leaseMs, pollMs, timeoutMs, poolSize }))
+    checkRange(name, value, 1, LARGEST);
+}
+
+function checkRange(name: string, value: number | undefined, least: number, most: number): void {
+  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return;
+  throw new TypeError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+}
