@@ -161,6 +161,11 @@ describe("Fastify", () => {
     expect((await app.inject("/.well-known/agent-card.json")).statusCode).toBe(200);
   });
 
+  test("a prefix that ends in a slash, under which JSON-RPC would be lost, is refused", async () => {
+    const app = fastify().register(fastifyPlugin(hostSubject("http://127.0.0.1/a2a")), { prefix: "/a2a/" });
+    await expect(app.ready()).rejects.toThrow("The prefix /a2a/ must not end in a slash");
+  });
+
   test("it serves at the root too, and closing the app ends open streams", async () => {
     const app = fastify();
     await app.register(fastifyPlugin(hostSubject("http://127.0.0.1")));

@@ -12,6 +12,8 @@ import { hostedHandler } from "./hosted-exchange.js";
 export function fastifyPlugin(server: AgentServer): FastifyPluginCallback {
   const handle = hostedHandler(server);
   return (app, _options, done) => {
+    // Fastify would then not route the agent's own URL, which is JSON-RPC's, to this plugin.
+    if (/.\/$/.test(app.prefix)) return done(new TypeError(`The prefix ${app.prefix} must not end in a slash`));
     const depth = app.prefix.split("/").filter(Boolean).length;
     const mountPath = new RegExp(`^(?:/+[^/?]+){${depth}}/?`);
 
