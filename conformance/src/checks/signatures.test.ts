@@ -13,8 +13,8 @@ const CARD = {
 const INTERFACES =
   '"supportedInterfaces":[{"protocolBinding":"JSONRPC","protocolVersion":"1.0","url":"http://127.0.0.1:0"}]';
 
-async function statusOver(payload, options = { jwks }) {
-  const json = { ...CARD, signatures: [await signatureOver(payload)] };
+async function statusOver(payload, options = { jwks }, card = CARD) {
+  const json = { ...card, signatures: [await signatureOver(payload)] };
   const { results } = await runAgainst({ cardCall: () => ({ json }) }, { only: ["signature.verifies"], ...options });
   return results[0].status;
 }
@@ -34,6 +34,14 @@ test.for([
   ["the card with its defaults left in", CARD, "fail"],
 ])("a signature over %s", async ([, payload, status]) => {
   expect(await statusOver(payload)).toBe(status);
+});
+
+test.for([
+  ["a security requirement without scopes", { securityRequirements: [{ schemes: { token: {} } }] }],
+  ["text that RFC 8785 cannot write", { version: "\ud800" }],
+])("a signature that leaves out %s fails", async ([, more]) => {
+  const payload = `{"capabilities":{"streaming":false},"name":"Example",${INTERFACES}}`;
+  expect(await statusOver(payload, { jwks }, { ...CARD, ...more })).toBe("fail");
 });
 
 test("a signature whose key cannot be had is not tested", async () => {

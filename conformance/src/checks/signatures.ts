@@ -30,33 +30,29 @@ function isEmpty(value: unknown): boolean {
   return value === "" || value === null || (typeof value === "object" && Object.keys(value).length === 0);
 }
 
-/** Section 8.4.1: a default is left out, unless its field is required or tracks presence. */
-function withoutDefaults(json: unknown, type: DescMessage | undefined): unknown {
+/**
+ * Section 8.4.1: a default is left out, unless its field is required or tracks presence. The official SDKs leave out an
+ * empty required field too, which loses nothing. Any other value that they leave out is one that nobody has signed.
+ */
+function withoutDefaults(json: unknown, type: DescMessage | undefined, keepRequired: boolean): unknown {
   if (!type || !isFields(json) || type.typeName.startsWith("google.protobuf.")) return json;
   const required = requiredFields(type.name);
   const members = Object.entries(json).flatMap(([name, value]) => {
     const field = type.fields.find(({ jsonName }) => jsonName === name);
     if (!field) return [[name, value]];
-    const keepsDefault = required.includes(name) || field.proto.proto3Optional || field.fieldKind === "message";
-    return value === null || (!keepsDefault && (isEmpty(value) || !value)) ? [] : [[name, within(value, field)]];
+    const tracksPresence = field.proto.proto3Optional || field.fieldKind === "message";
+    const keepsDefault = required.includes(name) ? keepRequired : tracksPresence;
+    const inner = within(value, field, keepRequired);
+    return value === null || (!keepsDefault && (isEmpty(inner) || !inner)) ? [] : [[name, inner]];
   });
   return Object.fromEntries(members);
 }
 
-function within(value: unknown, { fieldKind, message }: DescField): unknown {
-  if (Array.isArray(value)) return value.map((item) => withoutDefaults(item, message));
-  if (fieldKind !== "map") return withoutDefaults(value, message);
-  return Object.fromEntries(
-    Object.entries(fieldsOf(value)).map(([key, item]) => [key, withoutDefaults(item, message)]),
-  );
-}
-
-/** The official SDKs also drop every empty string, list and object, required or not. */
-function withoutEmpties(json: unknown): unknown {
-  if (Array.isArray(json)) return json.map(withoutEmpties).filter((item) => !isEmpty(item));
-  if (!isFields(json)) return json;
-  const members = Object.entries(json).map(([name, value]) => [name, withoutEmpties(value)]);
-  return Object.fromEntries(members.filter(([, value]) => !isEmpty(value)));
+function within(value: unknown, { fieldKind, message }: DescField, keepRequired: boolean): unknown {
+  const trimmed = (item: unknown): unknown => withoutDefaults(item, message, keepRequired);
+  if (Array.isArray(value)) return value.map(trimmed);
+  if (fieldKind !== "map") return trimmed(value);
+  return Object.fromEntries(Object.entries(fieldsOf(value)).map(([key, item]) => [key, trimmed(item)]));
 }
 
 async function keysFor({ header }: Signature, { settings, get }: CardTester): Promise<JSONWebKeySet> {
@@ -70,8 +66,8 @@ async function keysFor({ header }: Signature, { settings, get }: CardTester): Pr
 async function verify(signature: Signature, t: CardTester): Promise<void> {
   const keys = createLocalJWKSet(await keysFor(signature, t));
   const { signatures: _, ...content } = t.card.json;
-  const exact = withoutDefaults(content, AgentCardSchema);
-  const attempts = [exact, withoutEmpties(exact)].map((form) => {
+  const attempts = [true, false].map(async (keepRequired) => {
+    const form = withoutDefaults(content, AgentCardSchema, keepRequired);
     const payload = Buffer.from(canonicalize(form) ?? "").toString("base64url");
     return flattenedVerify({ ...signature.jws, payload }, keys);
   });

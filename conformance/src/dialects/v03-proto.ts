@@ -179,6 +179,11 @@ const METHODS: Partial<Record<Operation, Method>> = {
   },
 };
 
+/** The schema lists webhooks in an object, and the prose (section 7.7) in a bare array. */
+function inSchemaForm(operation: Operation, payload: unknown): unknown {
+  return operation === "listTaskPushNotificationConfigs" && Array.isArray(payload) ? { configs: payload } : payload;
+}
+
 function methodOf(operation: Operation): Method {
   const method = METHODS[operation];
   if (!method) throw new Error(`0.3 has no ${operation}`);
@@ -190,10 +195,10 @@ export const V03_PROTO: ProtoDialect = {
   partsKey: "content",
   nameOf: (operation) => METHODS[operation]?.rpc,
   write: (operation, params) => methodOf(operation).write(params),
-  read: (operation, payload) => compact(methodOf(operation).read?.(payload) ?? payload),
+  read: (operation, payload) => compact(methodOf(operation).read?.(inSchemaForm(operation, payload)) ?? payload),
   problemIn(operation, payload) {
     const { output } = methodOf(operation);
-    return output === "Empty" ? undefined : problemIn(output, payload);
+    return output === "Empty" ? undefined : problemIn(output, inSchemaForm(operation, payload));
   },
   route: (operation, request) => methodOf(operation).route(request),
   grpcMethod(operation) {

@@ -63,8 +63,12 @@ export async function* documentsOf(
   const events: string[] = [];
   const parser = createParser({ onEvent: ({ data }) => data !== "" && events.push(data) });
   const isStream = (): boolean => mediaTypeOf(exchange.response) === "text/event-stream";
+  let previous = "";
   for await (const chunk of chunks) {
-    if (isStream()) parser.feed(chunk);
+    // A line may end in CR alone, which the parser would hold back until it saw what follows.
+    const text = previous.endsWith("\r") ? chunk.replace(/^\n/, "") : chunk;
+    if (isStream()) parser.feed(text.replace(/\r\n?/g, "\n"));
+    previous = chunk || previous;
     for (const data of events.splice(0)) yield readDocument(exchange, data);
   }
   const { status = 0, body = "" } = exchange.response ?? {};
