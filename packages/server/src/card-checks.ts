@@ -14,14 +14,15 @@ export function sendOf(method: OperationName, request: unknown): SendMessageRequ
   return method === "sendMessage" || method === "sendStreamingMessage" ? (request as SendMessageRequest) : undefined;
 }
 
+export function isAboutWebhooks(method: OperationName): boolean {
+  return method.includes("PushNotification");
+}
+
 export function checkAgainstCard(card: AgentCard, operation: Operation, request: unknown, context: CallContext): void {
   const { streaming, pushNotifications, extendedAgentCard } = card.capabilities;
   const { message, configuration } = sendOf(operation.method, request) ?? {};
   if (operation.streaming && !streaming) throw new A2AError("UNSUPPORTED_OPERATION", "This agent does not stream");
-  if (
-    !pushNotifications &&
-    (configuration?.taskPushNotificationConfig || operation.method.includes("PushNotification"))
-  ) {
+  if (!pushNotifications && (configuration?.taskPushNotificationConfig || isAboutWebhooks(operation.method))) {
     throw new A2AError("PUSH_NOTIFICATION_NOT_SUPPORTED", "This agent does not send push notifications");
   }
   if (operation.method === "getExtendedAgentCard" && !extendedAgentCard) {

@@ -5,7 +5,7 @@ import type { AgentProfile } from "./agent.js";
 import type { Alternatives } from "./auth/scheme.js";
 import { operationScopes } from "./auth/scopes.js";
 
-const ANY_MEDIA = ["text/plain", "*/*"];
+export const ANY_MEDIA = ["text/plain", "*/*"];
 
 /** What the server contributes to each card. */
 export interface Hosting {

@@ -1,6 +1,7 @@
 // The server's own rules, for a service that stands in for other agents and must answer as this server would.
 export { alternativesOf, authenticate, unauthenticated } from "./auth/scheme.js";
-export { sendOf } from "./card-checks.js";
+export { ANY_MEDIA } from "./card.js";
+export { isAboutWebhooks, sendOf } from "./card-checks.js";
 export { CONSOLE_LOGGER } from "./observing.js";
 export { headersOf } from "./push/notifications.js";
 export { Meter } from "./quotas.js";

@@ -94,6 +94,14 @@ const auth = section({
   tokens: z.boolean(),
 }).refine((given) => Object.values(given).some(Boolean), "expected bearer, apiKey, jwt or tokens: true");
 
+/** False or a section. A union of the two would hide what is wrong inside the section. */
+const push = z.unknown().transform((value, context) => {
+  if (value === false) return false;
+  const { data, error } = section({ allow }).safeParse(value);
+  for (const issue of error?.issues ?? []) context.addIssue({ ...issue });
+  return data ?? z.NEVER;
+});
+
 /** Files that the file names are beside it. */
 function schemaFor(folder: string) {
   const file = made(text, (path) => readText(resolve(folder, path)));
@@ -128,10 +136,7 @@ function schemaFor(folder: string) {
       maxAgentsPerOwner: count,
     }),
     health: section({ check, intervalMs: milliseconds, timeoutMs: milliseconds, failures: count }),
-    push: z.preprocess(
-      (value) => (value === false ? { enabled: false } : value),
-      section({ allow, enabled: z.boolean() }),
-    ),
+    push,
   });
 }
 

@@ -75,6 +75,9 @@ test.each([
   ["agents: { a: a.example }", "agents.a.url: expected an http or https URL"],
   ["routers: { r: { rules: [{ pattern: '(', to: {} }] } }", "routers.r.rules[0].pattern: Invalid regular expression"],
   ["registry: { allow: ['http://a.example'] }", "registry.allow[0]: An allowed address must be"],
+  ["push: { allow: ['http://a.example'] }", "push.allow[0]: An allowed address must be"],
+  ["push: { enabled: true }", "push.enabled: there is no such setting"],
+  ["push:", "push: expected object"],
   ["registry: { signedBy: [absent.json] }", "registry.signedBy[0]: Cannot read"],
   ["port: 1\nport: 2", "Map keys must be unique at line 2"],
   ["# port: 1\r", "is empty"],
@@ -87,6 +90,6 @@ test("reads JSON as Windows saves it", () => {
   const cli = workspace({ config: savedOnWindows({ agents: { a: "http://a.example" }, push: false }) });
   expect(readGatewayConfig(cli.path("config"))).toEqual({
     agents: { a: { url: "http://a.example" } },
-    push: { enabled: false },
+    push: false,
   });
 });

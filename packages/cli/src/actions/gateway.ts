@@ -41,7 +41,7 @@ function optionsOf(config: GatewayConfig, flags: GatewayFlags): Omit<GatewayOpti
     ...config,
     agents: Object.fromEntries([...ofFile, ...agentsIn(flags.agent ?? [])]),
     auth: authOf({ ...auth, bearer: tokens, tokens: flags.tokens ?? auth.tokens }),
-    push: push.enabled !== false && { allow: [...(push.allow ?? []), ...(flags.allowWebhook ?? [])] },
+    push: push && { allow: [...(push.allow ?? []), ...(flags.allowWebhook ?? [])] },
     registry: {
       ...registry,
       auth: registry.auth && authOf(registry.auth),

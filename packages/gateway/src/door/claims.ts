@@ -2,10 +2,10 @@
 //
 // A claim moves to another agent only once every send that followed it has failed to connect. Those sends are counted,
 // but not until there is a second one or a failure, so a lone send pays for its pin alone.
-import { A2AError } from "@a2a-es/core";
 import type { Records, TaskStore } from "@a2a-es/server";
 import type { Scope } from "@a2a-es/server/store";
 import type { Ledger, Route } from "./ledger.js";
+import { outOfReach } from "./upstreams.js";
 
 /** Longer than any attempt to connect. */
 const COUNTED = { ttlMs: 10 * 60_000 };
@@ -49,7 +49,7 @@ export class Claims {
       found = await this.find(scope, subject);
     }
     if ((await this.#count(found, 1)) > 0) return found;
-    throw new A2AError("UNAVAILABLE", "The agent cannot be reached", { retryAfterMs: 1000 });
+    throw outOfReach();
   }
 
   /** For a send that made no connection. True if it was the last to follow the claim, which is then no more. */

@@ -14,7 +14,7 @@ import {
   type TaskPushNotificationConfig,
 } from "@a2a-es/core";
 import { begun, callService, serviceOf } from "@a2a-es/core/binding";
-import { sendOf } from "@a2a-es/server/proxy";
+import { isAboutWebhooks, sendOf } from "@a2a-es/server/proxy";
 import { type Backstage, forward, forwardForTask, holderOf, ownTask, type Visit } from "./backstage.js";
 import { type Stub, scopeAt } from "./ledger.js";
 import { listTasks } from "./listing.js";
@@ -97,10 +97,6 @@ function taskNamedIn(visit: Visit, method: OperationName, request: unknown): Pro
   throw isAboutWebhooks(method)
     ? invalidParams("taskId", "is required: expected a non-empty string")
     : new A2AError("UNSUPPORTED_OPERATION", `A gateway does not pass on ${method}`);
-}
-
-function isAboutWebhooks(method: OperationName): boolean {
-  return method.includes("PushNotification");
 }
 
 async function follow(visit: Visit, method: OperationName, request: unknown): Promise<[Events, Thread]> {

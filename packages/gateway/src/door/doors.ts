@@ -1,5 +1,5 @@
 // What is served under each name.
-import { A2AError, type AgentCard } from "@a2a-es/core";
+import type { AgentCard } from "@a2a-es/core";
 import type { CardedService, Quotas } from "@a2a-es/server";
 import type { AgentOptions, RouterOptions } from "../options.js";
 import { isHealthy, isReader } from "../registry/entry.js";
@@ -9,6 +9,7 @@ import { door } from "./door.js";
 import { routerCard, routing } from "./router.js";
 import { RunningTasks } from "./running-tasks.js";
 import type { Chooser } from "./sending.js";
+import { outOfReach } from "./upstreams.js";
 
 export interface DoorsSetup {
   backstage: Backstage;
@@ -50,6 +51,6 @@ export function doors(setup: DoorsSetup): (name: string) => Promise<CardedServic
     if (entry) return served(name, publicCard(entry), () => (isHealthy(entry) ? [entry] : []), entry);
     // Nothing is said of an agent that only some may know of.
     if (!agents.has(name) || agents.get(name)?.readers) return undefined;
-    throw new A2AError("UNAVAILABLE", "The agent cannot be reached", { retryAfterMs: 1000 });
+    throw outOfReach();
   };
 }

@@ -2,6 +2,7 @@
 import { type AgentCard, type AgentSkill, invalidParams, type SendMessageRequest, textOf } from "@a2a-es/core";
 import { quoted } from "@a2a-es/core/binding";
 import { skillOf } from "@a2a-es/server";
+import { ANY_MEDIA } from "@a2a-es/server/proxy";
 import type { RouterOptions, Selector } from "../options.js";
 import type { Catalogue } from "../registry/catalogue.js";
 import { type Entry, isHealthy, isReader, isTrusted } from "../registry/entry.js";
@@ -88,15 +89,14 @@ export function routerCard(name: string, options: RouterOptions, catalogue: Cata
   for (const { card } of select(catalogue, options, [], ({ readers }) => !readers)) {
     for (const skill of card.skills) if (skills.size < MAX_SKILLS && !skills.has(skill.id)) skills.set(skill.id, skill);
   }
-  const anyMedia = ["text/plain", "*/*"];
   return {
     name,
     description,
     version: "1.0.0",
     supportedInterfaces: [],
     capabilities: { streaming: true, pushNotifications: true },
-    defaultInputModes: anyMedia,
-    defaultOutputModes: anyMedia,
+    defaultInputModes: ANY_MEDIA,
+    defaultOutputModes: ANY_MEDIA,
     skills: skills.size > 0 ? [...skills.values()] : [{ id: "default", name, description, tags: ["router"] }],
   };
 }

@@ -61,6 +61,7 @@ export class Sweeper {
 
   /** The record is changed only at the version that was read: a later one speaks of tasks that this look may have missed. */
   async #sweepCaller({ key, version, value: { scope, pausedAt } }: StoredRecord<Watched>): Promise<void> {
+    // Each is looked at, so that every missing agent's hour begins.
     if (pausedAt && pausedAt.filter((route) => this.#hasLeft(route)).length === 0) return;
     const { backstage } = this.setup;
     const holders = new Map<string, Route>();

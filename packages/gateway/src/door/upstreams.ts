@@ -24,6 +24,11 @@ const REWORDED: { [Code in ErrorCode]?: [ErrorCode, string] } = {
   INVALID_AGENT_RESPONSE: ["INVALID_AGENT_RESPONSE", INVALID],
 };
 
+/** For an agent that may well be there in a moment. */
+export function outOfReach(): A2AError {
+  return new A2AError("UNAVAILABLE", OUT_OF_REACH, { retryAfterMs: 1000 });
+}
+
 export class Upstreams {
   readonly #clients = new WeakMap<Entry, Promise<Client>>();
   /** For every connection to an address that a caller has registered. */
