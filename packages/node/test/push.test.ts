@@ -147,7 +147,7 @@ describe("delivery", () => {
   });
 
   test("a host that hangs takes only its share, and holds up neither agents nor other webhooks", async () => {
-    const { remote } = await open({ concurrency: 4, concurrencyPerOrigin: 3, timeoutMs: 60_000 });
+    const { remote } = await open({ concurrency: 6, concurrencyPerOrigin: 3, timeoutMs: 60_000 });
     const released = gate();
     const hanging = await mock((_request, response) => released.opened.then(() => response.end()));
     const healthy = await mock(accept);

@@ -11,6 +11,8 @@ export interface Dialect {
   isIn(column: string, list: string): string;
   /** The number for a collection's next change. Numbers must become visible in their order. */
   nextChange(collection: string): string;
+  /** Counts a task's webhooks but for one. The count must hold until the statement is committed. */
+  otherWebhooks(task: string, webhook: string): string;
   /** Ends a SELECT whose rows must not change until the statement is committed. */
   forShare: string;
   /** Ends a SELECT whose rows are about to be changed, passing over any that someone else is changing. */

@@ -14,6 +14,7 @@ const DIALECT: Dialect = {
   now: "CAST(extract(epoch FROM statement_timestamp()) * 1000 AS bigint)",
   isIn: (column, list) => `${column} = ANY (${list})`,
   nextChange: (collection) => `a2a_next_change(${collection})`,
+  otherWebhooks: (task, webhook) => `a2a_other_webhooks(${task}, ${webhook})`,
   forShare: "FOR SHARE",
   skipLocked: "FOR UPDATE SKIP LOCKED",
 };

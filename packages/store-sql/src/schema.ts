@@ -61,7 +61,19 @@ const tasks: Migration = (engine) => `
   CREATE INDEX a2a_webhooks_behind ON a2a_webhooks (due_at) WHERE delivered < wanted;
 
   CREATE TABLE a2a_instances (id ${KEY[engine]} PRIMARY KEY, expires_at bigint NOT NULL);
-  ${TASK_TRIGGERS[engine]}`;
+  ${TASK_TRIGGERS[engine]}
+  ${engine === "postgres" ? OTHER_WEBHOOKS : ""}`;
+
+export const otherWebhooks = (task: string, webhook: string): string =>
+  `(SELECT count(*) FROM a2a_webhooks w WHERE w.task_id = ${task} AND w.id <> ${webhook})`;
+
+/** A function's query sees what was committed while it waited for the lock. The statement that calls it does not. */
+const OTHER_WEBHOOKS = `
+  CREATE FUNCTION a2a_other_webhooks(task text, webhook text) RETURNS bigint LANGUAGE plpgsql AS $$
+  BEGIN
+    PERFORM pg_advisory_xact_lock('a2a_webhooks'::regclass::oid::integer, hashtext(task));
+    RETURN ${otherWebhooks('task COLLATE "C"', 'webhook COLLATE "C"')};
+  END $$;`;
 
 const count = (rows: string): string => `
   INSERT INTO a2a_counts ${rows}

@@ -4,6 +4,7 @@ import {
   type Delivery,
   originOf,
   type Progress,
+  type PutOptions,
   type Webhook,
   type WebhookStore,
 } from "@a2a-es/server/store";
@@ -23,19 +24,27 @@ export class SqlWebhooks implements WebhookStore {
 
   constructor(private readonly database: Database) {}
 
-  async put(webhook: Webhook): Promise<void> {
+  async put(webhook: Webhook, { limit, withMessage }: PutOptions = {}): Promise<boolean> {
     const { config, version, delivered } = webhook;
-    const { now, forShare } = this.database.dialect;
+    const { now, forShare, otherWebhooks } = this.database.dialect;
+    const restarts = withMessage ? "old.config <> excluded.config" : "false";
+    const keys = [toColumn(config.taskId), toColumn(config.id)];
     // With the task's row locked, an append comes wholly before this or after it, and "wanted" misses neither.
-    await this.database.write(
-      `INSERT INTO a2a_webhooks (task_id, id, delivered, wanted, due_at, version, origin, config)
-       SELECT id, $2, $3, length, ${now}, $4, $5, $6 FROM a2a_tasks WHERE id = $1 ${forShare}
+    const rows = await this.database.write(
+      `INSERT INTO a2a_webhooks AS old (task_id, id, delivered, wanted, due_at, version, origin, config)
+       SELECT id, $2, $3, length, ${now}, $4, $5, $6 FROM a2a_tasks
+       WHERE id = $1 AND coalesce(${otherWebhooks("$1", "$2")} < $7, true) ${forShare}
        ON CONFLICT (task_id, id) DO UPDATE SET
          version = excluded.version, origin = excluded.origin, config = excluded.config, failures = 0,
-         due_at = CASE WHEN a2a_webhooks.claim = '' THEN excluded.due_at ELSE a2a_webhooks.due_at END`,
-      [toColumn(config.taskId), toColumn(config.id), delivered, version, originOf(webhook), JSON.stringify(config)],
+         delivered = CASE WHEN ${restarts} AND excluded.delivered < old.delivered
+           THEN excluded.delivered ELSE old.delivered END,
+         claim = CASE WHEN ${restarts} THEN '' ELSE old.claim END,
+         due_at = CASE WHEN ${restarts} OR old.claim = '' THEN excluded.due_at ELSE old.due_at END
+       RETURNING 1`,
+      [...keys, delivered, version, originOf(webhook), JSON.stringify(config), limit ?? null],
     );
     this.wake();
+    return rows.length > 0;
   }
 
   async list(taskId: string): Promise<Webhook[]> {
@@ -50,17 +59,18 @@ export class SqlWebhooks implements WebhookStore {
     ]);
   }
 
-  async claim({ limit, holdMs, except }: ClaimOptions): Promise<Delivery[]> {
+  async claim({ limit, holdMs, except, only }: ClaimOptions): Promise<Delivery[]> {
     const { now, isIn, skipLocked } = this.database.dialect;
     const rows = await this.database.write<Row<Delivery>>(
       `WITH due AS MATERIALIZED (
          SELECT task_id, id FROM a2a_webhooks
          WHERE delivered < wanted AND due_at <= ${now} AND NOT (${isIn("origin", "$1")})
+           ${only ? `AND ${isIn("origin", "$5")}` : ""}
          ORDER BY due_at LIMIT $2 ${skipLocked}
        )
        UPDATE a2a_webhooks SET claim = $3, due_at = ${now} + $4
        WHERE (task_id, id) IN (SELECT task_id, id FROM due) RETURNING ${DELIVERY}`,
-      [except, limit, randomUUID(), holdMs],
+      [except, limit, randomUUID(), holdMs, ...(only ? [only] : [])],
     );
     return rows.map(parsed<Delivery>);
   }

@@ -5,7 +5,7 @@ import type Libsql from "libsql";
 import { type Database, type Dialect, outage, type Parameter } from "./database.js";
 import { GroupCommit } from "./group-commit.js";
 import { checkOptions, DEFAULT_TIMEOUT_MS, type SqlStoreOptions } from "./options.js";
-import { MIGRATIONS, type Migration, nextChange, upgradeFrom } from "./schema.js";
+import { MIGRATIONS, type Migration, nextChange, otherWebhooks, upgradeFrom } from "./schema.js";
 import { SqlStore } from "./sql-store.js";
 import { ADVANCE, CREATE, type HeadRow, type HeadStatement, type LogWrite } from "./task-rows.js";
 
@@ -13,6 +13,7 @@ const DIALECT: Dialect = {
   now: "CAST(unixepoch('subsec') * 1000 AS integer)",
   isIn: (column, list) => `${column} IN (SELECT value FROM json_each(${list}))`,
   nextChange,
+  otherWebhooks,
   // There is one writer at a time.
   forShare: "",
   skipLocked: "",

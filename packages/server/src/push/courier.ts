@@ -3,6 +3,7 @@ import type { TaskStore } from "../store/task-store.js";
 import { type Delivery, originOf, type Progress } from "../store/webhook-store.js";
 import { headersOf, type Notification, nextNotifications } from "./notifications.js";
 import type { PushOptions } from "./options.js";
+import { TURN_MS } from "./places.js";
 
 const LONGEST_RETRY_MS = 300_000;
 /** The time that a deliverer has, beyond a request's own, to say how it went. */
@@ -26,28 +27,30 @@ export class Courier {
     this.holdMs = timeoutMs + REPORT_MS;
   }
 
-  /** Delivers one batch, and lets go of the webhook. */
-  async deliver(claimed: Delivery): Promise<void> {
+  /** Delivers for one turn, and lets go of the webhook. True if it went to its end without a failure. */
+  async deliver(claimed: Delivery): Promise<boolean> {
     const { webhooks } = this.store;
+    const turnEnd = performance.now() + TURN_MS;
     const notifications = await nextNotifications(this.store, claimed);
-    let delivery: Delivery | undefined = claimed;
+    let delivery = claimed;
     for (const notification of notifications) {
       const problem = await this.#post(delivery, notification);
       if (problem && this.#stopped) break;
-      if (problem) return void (await webhooks.report(delivery, await this.#afterFailure(delivery, problem)));
-      const release = notification === notifications.at(-1);
+      if (problem) {
+        await webhooks.report(delivery, await this.#afterFailure(delivery, problem));
+        return false;
+      }
+      const release = notification === notifications.at(-1) || performance.now() >= turnEnd;
       const progress = { delivered: notification.position, failures: 0, holdMs: release ? 0 : this.holdMs, release };
       // Each report also finds out whether the webhook has been deleted or changed.
-      delivery = await webhooks.report(delivery, progress);
-      if (!delivery || release) return;
+      const latest = await webhooks.report(delivery, progress);
+      if (!latest || release) return true;
+      delivery = latest;
       if (delivery.version !== claimed.version) break;
     }
-    await this.#release(delivery);
-  }
-
-  async #release(delivery: Delivery): Promise<void> {
     const { delivered, failures } = delivery;
-    await this.store.webhooks.report(delivery, { delivered, failures, holdMs: 0, release: true });
+    await webhooks.report(delivery, { delivered, failures, holdMs: 0, release: true });
+    return false;
   }
 
   /** Breaks off the requests under way. Their events stay undelivered. */

@@ -1,10 +1,11 @@
 import type { Logger } from "@a2a-es/core";
-import { within } from "../runtime/clock.js";
+import { sleep, within } from "../runtime/clock.js";
 import { isOutage } from "../runtime/outage.js";
 import type { TaskStore } from "../store/task-store.js";
 import { type Delivery, originOf } from "../store/webhook-store.js";
 import { Courier } from "./courier.js";
 import { checkDeliveryOptions, type PushOptions } from "./options.js";
+import { type Offer, Places } from "./places.js";
 
 /** How long a closing server goes on delivering, and then how long it takes to hand back what is left. */
 const FLUSH_MS = 1000;
@@ -12,10 +13,8 @@ const FLUSH_MS = 1000;
 /** Claims the webhooks that are due, as many as there is room for. One that waits to be tried again takes no room. */
 export class Dispatcher {
   readonly #courier: Courier;
-  readonly #concurrency: number;
-  readonly #perOrigin: number;
+  readonly #places: Places;
   readonly #underWay = new Set<Promise<void>>();
-  readonly #byOrigin = new Map<string, number>();
   readonly #unsubscribe: () => void;
   #claiming: Promise<void> | undefined;
   #woken = false;
@@ -28,8 +27,8 @@ export class Dispatcher {
   ) {
     checkDeliveryOptions(options);
     this.#courier = new Courier(store, logger, options);
-    this.#concurrency = options.concurrency ?? 512;
-    this.#perOrigin = options.concurrencyPerOrigin ?? 64;
+    const { concurrency = 512, concurrencyPerOrigin = 64 } = options;
+    this.#places = new Places({ total: concurrency, perOrigin: concurrencyPerOrigin, onRoom: () => this.#wake() });
     this.#unsubscribe = store.webhooks.onDue(() => this.#wake());
   }
 
@@ -47,19 +46,15 @@ export class Dispatcher {
 
   #wake(): void {
     this.#woken = true;
-    // Deferred, so that whoever appended the event does not do this work first.
-    this.#claiming ??= Promise.resolve().then(() => this.#claimAll());
+    // Deferred, so that whoever appended the event goes first. It may be about to replace the webhook.
+    this.#claiming ??= sleep(0).then(() => this.#claimAll());
   }
 
   async #claimAll(): Promise<void> {
-    while (this.#woken && !this.#stopped && this.#underWay.size < this.#concurrency) {
+    while (this.#woken && !this.#stopped) {
       this.#woken = false;
       try {
-        // The quiet origins go first, so that one with little room left does not make every claim small.
-        const half = Math.ceil(this.#perOrigin / 2);
-        await this.#claim(half);
-        const counts = [...this.#byOrigin.values()];
-        if (counts.some((count) => count >= half && count < this.#perOrigin)) await this.#claim(this.#perOrigin);
+        for (const offer of this.#places.offers()) if (!this.#stopped) await this.#claim(offer);
       } catch (error) {
         this.#report(error);
       }
@@ -67,33 +62,21 @@ export class Dispatcher {
     this.#claiming = undefined;
   }
 
-  /** Claims for the origins with fewer than `busy` requests under way, and no more than the fullest has room for. */
-  async #claim(busy: number): Promise<void> {
-    const except: string[] = [];
-    let limit = Math.min(this.#concurrency - this.#underWay.size, this.#perOrigin);
-    for (const [origin, count] of this.#byOrigin) {
-      if (count >= busy) except.push(origin);
-      else limit = Math.min(limit, this.#perOrigin - count);
-    }
-    if (limit === 0 || this.#stopped) return;
-    const claimed = await this.store.webhooks.claim({ limit, holdMs: this.#courier.holdMs, except });
+  async #claim(offer: Offer): Promise<void> {
+    const claimed = await this.store.webhooks.claim({ ...offer, holdMs: this.#courier.holdMs });
     for (const delivery of claimed) this.#start(delivery);
-    this.#woken ||= claimed.length === limit;
+    this.#woken ||= claimed.length === offer.limit;
   }
 
   #start(delivery: Delivery): void {
-    const origin = originOf(delivery);
-    this.#byOrigin.set(origin, (this.#byOrigin.get(origin) ?? 0) + 1);
+    const leave = this.#places.take(originOf(delivery));
     const done = this.#courier
       .deliver(delivery)
       // The claim runs out, and the webhook is due again.
       .catch((error) => this.#report(error))
-      .then(() => {
-        const left = (this.#byOrigin.get(origin) as number) - 1;
-        if (left > 0) this.#byOrigin.set(origin, left);
-        else this.#byOrigin.delete(origin);
+      .then((acknowledged) => {
         this.#underWay.delete(done);
-        this.#wake();
+        leave(acknowledged === true);
       });
     this.#underWay.add(done);
   }

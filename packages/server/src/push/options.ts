@@ -21,9 +21,9 @@ export interface DeliveryOptions {
   retryMs?: number;
   /** After this many failures in a row, a webhook's waiting events are given up. Default 400, which is about a day. */
   maxAttempts?: number;
-  /** Requests under way at once, on each instance. Default 512. */
+  /** Places for deliveries, on each instance. A request that is slow gives up its place after a second. Default 512. */
   concurrency?: number;
-  /** How many of them may be to one origin. Default 64. */
+  /** Requests under way to one origin, slow ones included. Default 64. */
   concurrencyPerOrigin?: number;
 }
 

@@ -5,12 +5,16 @@ import {
   invalidParams,
   type ListTaskPushNotificationConfigsRequest,
   type ListTaskPushNotificationConfigsResponse,
+  type SendMessageRequest,
   type TaskPushNotificationConfig,
 } from "@a2a-es/core";
 import { PROTOCOL_VERSION, quoted } from "@a2a-es/types";
+import type { Webhook } from "../store/webhook-store.js";
 import { newId } from "./events.js";
+import { taskNotFound } from "./follower.js";
 import { readPageToken, writePageToken } from "./page-token.js";
 import type { Runtime } from "./runtime.js";
+import type { Send } from "./send.js";
 
 const MAX_WEBHOOKS_PER_TASK = 100;
 const MAX_ID_LENGTH = 256;
@@ -46,19 +50,52 @@ export async function checkWebhook(
 
 /** Registers a webhook for the events after number `delivered`. */
 export async function addWebhook(
-  { store }: Runtime,
+  runtime: Runtime,
   request: TaskPushNotificationConfig & { taskId: string },
   delivered: number,
   context: CallContext,
 ): Promise<TaskPushNotificationConfig> {
   const config = { ...request, id: request.id ?? newId() };
-  const existing = await store.webhooks.list(config.taskId);
-  const replaces = existing.some((each) => each.config.id === config.id);
-  if (!replaces && existing.length >= MAX_WEBHOOKS_PER_TASK) {
-    throw new A2AError("RESOURCE_EXHAUSTED", `A task can have at most ${MAX_WEBHOOKS_PER_TASK} webhooks`);
-  }
-  await store.webhooks.put({ config, version: context.version ?? PROTOCOL_VERSION, delivered });
+  await put(runtime, { config, delivered, version: versionOf(context) }, false);
   return config;
+}
+
+/** Registers the webhook that came with a message, if one did, once the message is in the log after event `delivered`. */
+export async function addSentWebhook(
+  { runtime, request, context }: Send,
+  taskId: string,
+  delivered: number,
+): Promise<void> {
+  const config = sentConfig(request, taskId);
+  if (config) await put(runtime, { config, delivered, version: versionOf(context) }, true);
+}
+
+/** Refuses a message, before it is logged, if its webhook would be one too many. */
+export async function checkRoomForSentWebhook({ runtime, request }: Send, taskId: string): Promise<void> {
+  const sent = sentConfig(request, taskId);
+  if (!sent) return;
+  const others = (await runtime.store.webhooks.list(taskId)).filter(({ config }) => config.id !== sent.id);
+  if (others.length >= MAX_WEBHOOKS_PER_TASK) throw tooMany();
+}
+
+/** Unless it has an id of its own, it takes the task's. */
+function sentConfig({ configuration }: SendMessageRequest, taskId: string): Webhook["config"] | undefined {
+  const sent = configuration?.taskPushNotificationConfig;
+  return sent && { id: taskId, ...sent, taskId };
+}
+
+function versionOf(context: CallContext): string {
+  return context.version ?? PROTOCOL_VERSION;
+}
+
+async function put({ store }: Runtime, webhook: Webhook, withMessage: boolean): Promise<void> {
+  const { taskId } = webhook.config;
+  if (await store.webhooks.put(webhook, { limit: MAX_WEBHOOKS_PER_TASK, withMessage })) return;
+  throw (await store.head(taskId)) ? tooMany() : taskNotFound(taskId);
+}
+
+function tooMany(): A2AError {
+  return new A2AError("RESOURCE_EXHAUSTED", `A task can have at most ${MAX_WEBHOOKS_PER_TASK} webhooks`);
 }
 
 export async function getWebhook({ store }: Runtime, taskId: string, id: string): Promise<TaskPushNotificationConfig> {

@@ -3,6 +3,7 @@ import {
   type Delivery,
   originOf,
   type Progress,
+  type PutOptions,
   type Webhook,
   type WebhookStore,
 } from "./webhook-store.js";
@@ -33,22 +34,25 @@ export class MemoryWebhooks implements WebhookStore {
 
   constructor(private readonly tasks: Tasks) {}
 
-  async put(webhook: Webhook): Promise<void> {
-    const { id, taskId } = webhook.config;
-    const replaced = this.#byTask.get(taskId)?.get(id);
-    const growth = weigh(webhook.config) - (replaced ? weigh(replaced.state.config) : 0);
-    // One that comes with a new task has been let in with it.
-    if (growth > 0 && webhook.delivered > 0) this.tasks.makeRoom();
-    if (this.tasks.lengthOf(taskId) === undefined) return;
-    const entries = this.#byTask.get(taskId) ?? new Map<string, Entry>();
-    const entry = entries.get(id) ?? { state: { ...webhook, failures: 0, claim: "" }, origin: "" };
+  async put(webhook: Webhook, { limit = Infinity, withMessage }: PutOptions = {}): Promise<boolean> {
+    const { config, version } = webhook;
+    const entries = this.#byTask.get(config.taskId) ?? new Map<string, Entry>();
+    const replaced = entries.get(config.id);
+    if (!replaced && entries.size >= limit) return false;
+    const growth = weigh(config) - (replaced ? weigh(replaced.state.config) : 0);
+    if (growth > 0 && !withMessage) this.tasks.makeRoom();
+    if (this.tasks.lengthOf(config.taskId) === undefined) return false;
+    const entry = replaced ?? { state: { ...webhook, failures: 0, claim: "" }, origin: "" };
+    if (withMessage && JSON.stringify(entry.state.config) !== JSON.stringify(config))
+      entry.state = { ...entry.state, claim: "", delivered: Math.min(entry.state.delivered, webhook.delivered) };
     this.bytes += growth;
     this.#withdraw(entry);
-    entry.state = { ...entry.state, config: webhook.config, version: webhook.version, failures: 0 };
+    entry.state = { ...entry.state, config, version, failures: 0 };
     entry.origin = originOf(webhook);
-    this.#byTask.set(taskId, entries.set(id, entry));
+    this.#byTask.set(config.taskId, entries.set(config.id, entry));
     if (entry.state.claim === "") this.#hold(entry, 0);
     else this.#offer(entry);
+    return true;
   }
 
   async list(taskId: string): Promise<Webhook[]> {
@@ -62,11 +66,12 @@ export class MemoryWebhooks implements WebhookStore {
     if (entry) this.#forget(entry);
   }
 
-  async claim({ limit, holdMs, except }: ClaimOptions): Promise<Delivery[]> {
+  async claim({ limit, holdMs, except, only }: ClaimOptions): Promise<Delivery[]> {
+    const [excepted, wanted] = [new Set(except), only && new Set(only)];
     const claimed: Delivery[] = [];
     for (const [origin, entries] of this.#due) {
       if (claimed.length === limit) break;
-      if (except.includes(origin)) continue;
+      if (excepted.has(origin) || wanted?.has(origin) === false) continue;
       const entry = entries.values().next().value as Entry;
       entry.state = { ...entry.state, claim: String(++this.#claims) };
       this.#hold(entry, holdMs);

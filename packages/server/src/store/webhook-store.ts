@@ -16,12 +16,24 @@ export interface Delivery extends Webhook {
   claim: string;
 }
 
+export interface PutOptions {
+  /** The most webhooks that the task may have, however many are put at once. */
+  limit?: number;
+  /**
+   * It came with a message that has just been logged, so a full store has let it in already. If it replaces another
+   * config, it also ends that one's claim, and goes back to `delivered` if that one has got further meanwhile.
+   */
+  withMessage?: boolean;
+}
+
 export interface ClaimOptions {
   limit: number;
   /** How long nobody else gets them. A deliverer that dies loses its webhooks after this. */
   holdMs: number;
   /** Leaves out the webhooks at these origins. */
   except: readonly string[];
+  /** Leaves out the webhooks at any other origin. */
+  only?: readonly string[];
 }
 
 export interface Progress extends Pick<Delivery, "delivered" | "failures"> {
@@ -33,8 +45,11 @@ export interface Progress extends Pick<Delivery, "delivered" | "failures"> {
 
 /** Each task's webhooks, and the queue of those that have events to be delivered. */
 export interface WebhookStore {
-  /** Replacing a webhook keeps its place in the log and ends its backoff. It does nothing for a missing task. */
-  put(webhook: Webhook): Promise<void>;
+  /**
+   * Replacing a webhook keeps its place in the log and ends its backoff. False, changing nothing, if the task is missing
+   * or at its limit.
+   */
+  put(webhook: Webhook, options?: PutOptions): Promise<boolean>;
   /** Ordered by id. */
   list(taskId: string): Promise<Webhook[]>;
   delete(taskId: string, id: string): Promise<void>;

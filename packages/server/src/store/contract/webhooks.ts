@@ -12,7 +12,7 @@ const idsOf = (webhooks: Webhook[]): string[] => webhooks.map(({ config }) => co
 
 export const WEBHOOK_CASES: Cases = {
   async "webhooks are listed by id, replaced in place and deleted"(store, other) {
-    await store.webhooks.put(webhook("before its task"));
+    same(await store.webhooks.put(webhook("before its task")), false, "a put for no task");
     await addTask(store, "t");
     for (const id of ["b", ODD_TEXT, "C", "gone"]) await store.webhooks.put(webhook(id, 1));
     const replacement = { ...webhook("b", 0, "https://b.example"), version: "0.3" };
@@ -23,6 +23,41 @@ export const WEBHOOK_CASES: Cases = {
       [webhook(ODD_TEXT, 1), webhook("C", 1), { ...replacement, delivered: 1 }],
       "the list",
     );
+  },
+
+  async "puts that come together keep to the limit, which lets a replacement through"(store, other) {
+    await addTask(store, "t");
+    for (const limit of range(8).map((index) => 2 * index + 1)) {
+      const put = (index: number): Promise<boolean> =>
+        (index % 2 ? store : other).webhooks.put(webhook(`${limit} ${index}`), { limit });
+      const taken = (await Promise.all(range(12).map(put))).filter(Boolean);
+      same([taken.length, (await store.webhooks.list("t")).length], [Math.min(limit, 2), limit], "taken, and listed");
+    }
+    const [first] = (await store.webhooks.list("t")) as [Webhook];
+    same(await store.webhooks.put(first, { limit: 15 }), true, "a replacement");
+  },
+
+  async "a new config that comes with a message starts from that message"(store, other) {
+    await addTask(store, "t");
+    await store.append("t", chunks("a", "b", "c"));
+    await store.webhooks.put(webhook("w"));
+    const [held] = (await other.webhooks.claim(ANY)) as [Delivery];
+    const goOn = { ...DONE, delivered: 3, holdMs: 60_000, release: false };
+    await other.webhooks.report(held, goOn);
+    await store.webhooks.put(webhook("w", 2), { withMessage: true });
+    same(await store.webhooks.list("t"), [webhook("w", 3)], "after the same config");
+    same(await store.webhooks.claim(ANY), [], "a claim after the same config");
+    await store.webhooks.put(webhook("w", 2, "https://b.example"), { withMessage: true });
+    same(await other.webhooks.report(held, goOn), undefined, "the old config's report");
+    await store.webhooks.put(webhook("w", 4, "https://c.example"), { withMessage: true });
+    same((await store.webhooks.claim(ANY))[0]?.delivered, 2, "the earlier of the two places");
+  },
+
+  async "a claim can be for some origins only"(store) {
+    await addTask(store, "t");
+    for (const host of "abc") await store.webhooks.put(webhook(host, 0, `https://${host}.example`));
+    same(await store.webhooks.claim({ ...ANY, only: [] }), [], "for none");
+    same(idsOf(await store.webhooks.claim({ ...ANY, only: ["https://b.example"] })), ["b"], "for one");
   },
 
   async "a webhook is due while it is behind its task's log"(store, other) {
