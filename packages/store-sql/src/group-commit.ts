@@ -7,7 +7,7 @@ interface Waiting<Job, Result> {
   reject(error: unknown): void;
 }
 
-export interface GroupSetup<Job, Result> {
+interface GroupSetup<Job, Result> {
   /** Does all the jobs or none, and gives their results in order. It throws an `A2AError` for an outage alone. */
   commit(jobs: Job[]): Promise<Result[]>;
   /** Makes a test that is put each waiting job in turn, and says whether it can join the group. */

@@ -12,7 +12,7 @@ const SEPARATOR = "\x01\x01";
 const GAP_MS = 10;
 const RECONNECT_MS = 1000;
 
-export interface NewsSetup {
+interface NewsSetup {
   pool: Pool;
   /** Its queries must time out. */
   newClient(): pg.Client;

@@ -11,7 +11,7 @@ const MAX_ATTEMPTS = 3;
 /** SQLSTATEs that say nothing against the statement: connections, rollbacks, resources, locks, shutdowns, standbys. */
 const OUT_OF_ORDER = /^(08|28|3D|40|53|55|57|58|25006)/;
 
-export interface PoolSetup {
+interface PoolSetup {
   driver: typeof pg;
   config: pg.ClientConfig;
   size: number;

@@ -1,6 +1,6 @@
 // The schema, as the steps that build it. A released step is never edited: a change is a new step.
 
-export type Engine = "sqlite" | "postgres";
+type Engine = "sqlite" | "postgres";
 
 /** Gives the SQL that takes a database from one version to the next. */
 export type Migration = (engine: Engine) => string;
@@ -54,11 +54,12 @@ const tasks: Migration = (engine) => `
     claim text NOT NULL DEFAULT '',
     due_at bigint NOT NULL,
     version text NOT NULL,
-    origin text NOT NULL,
+    origin ${KEY[engine]} NOT NULL,
     config text NOT NULL,
     PRIMARY KEY (task_id, id)
   );
   CREATE INDEX a2a_webhooks_behind ON a2a_webhooks (due_at) WHERE delivered < wanted;
+  CREATE INDEX a2a_webhooks_by_origin ON a2a_webhooks (origin, due_at) WHERE delivered < wanted;
 
   CREATE TABLE a2a_instances (id ${KEY[engine]} PRIMARY KEY, expires_at bigint NOT NULL);
   ${TASK_TRIGGERS[engine]}

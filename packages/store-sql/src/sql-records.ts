@@ -85,9 +85,10 @@ export class SqlRecords<Value> implements Records<Value> {
     checkTracked(this.name, this.tracked);
     // Records that expire together may share a number, so a cursor holds the key too.
     const space = cursor.indexOf(" ");
+    // SQLite starts its search at the first of two lower bounds, so the cursor comes before the index's condition.
     const rows = await this.database.read<RecordRow & { change: number; live: number }>(
       `SELECT ${RECORD}, change, CAST(${this.#live} AS integer) AS live FROM a2a_records
-       WHERE collection = $1 AND change > 0 AND (change, key) > ($3, $2) ORDER BY change, key LIMIT $4`,
+       WHERE collection = $1 AND (change, key) > ($3, $2) AND change > 0 ORDER BY change, key LIMIT $4`,
       [this.name, cursor.slice(space + 1), Number(cursor.slice(0, space)), limit + 1],
     );
     const page = rows.slice(0, limit);

@@ -9,7 +9,8 @@ import {
   type WebhookStore,
 } from "@a2a-es/server/store";
 import type { Database } from "./database.js";
-import { toColumn } from "./text.js";
+import { chooseDue } from "./due-webhooks.js";
+import { lookupKey, toColumn } from "./text.js";
 
 type Row<Shape> = Omit<Shape, "config"> & { config: string };
 
@@ -41,7 +42,7 @@ export class SqlWebhooks implements WebhookStore {
          claim = CASE WHEN ${restarts} THEN '' ELSE old.claim END,
          due_at = CASE WHEN ${restarts} OR old.claim = '' THEN excluded.due_at ELSE old.due_at END
        RETURNING 1`,
-      [...keys, delivered, version, originOf(webhook), JSON.stringify(config), limit ?? null],
+      [...keys, delivered, version, lookupKey(originOf(webhook)), JSON.stringify(config), limit ?? null],
     );
     this.wake();
     return rows.length > 0;
@@ -59,18 +60,16 @@ export class SqlWebhooks implements WebhookStore {
     ]);
   }
 
-  async claim({ limit, holdMs, except, only }: ClaimOptions): Promise<Delivery[]> {
-    const { now, isIn, skipLocked } = this.database.dialect;
+  async claim(options: ClaimOptions): Promise<Delivery[]> {
+    const { now, skipLocked } = this.database.dialect;
+    const { condition, order, origins } = await chooseDue(this.database, options);
     const rows = await this.database.write<Row<Delivery>>(
       `WITH due AS MATERIALIZED (
-         SELECT task_id, id FROM a2a_webhooks
-         WHERE delivered < wanted AND due_at <= ${now} AND NOT (${isIn("origin", "$1")})
-           ${only ? `AND ${isIn("origin", "$5")}` : ""}
-         ORDER BY due_at LIMIT $2 ${skipLocked}
+         SELECT task_id, id FROM a2a_webhooks WHERE ${condition} ORDER BY ${order} LIMIT $2 ${skipLocked}
        )
        UPDATE a2a_webhooks SET claim = $3, due_at = ${now} + $4
        WHERE (task_id, id) IN (SELECT task_id, id FROM due) RETURNING ${DELIVERY}`,
-      [except, limit, randomUUID(), holdMs, ...(only ? [only] : [])],
+      [origins, options.limit, randomUUID(), options.holdMs],
     );
     return rows.map(parsed<Delivery>);
   }

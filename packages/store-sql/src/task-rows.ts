@@ -93,7 +93,7 @@ export const ADVANCE: HeadStatement = {
     RETURNING ${HEAD}, (SELECT 1 FROM a2a_webhooks w WHERE w.task_id = a2a_tasks.id LIMIT 1) AS hooked`,
 };
 
-export interface EventRow {
+interface EventRow {
   /** 1 for an event that only a task's artifacts depend on. */
   artifact: number;
   body: string;

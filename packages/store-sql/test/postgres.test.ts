@@ -166,7 +166,7 @@ test.for(["no", "stale"])("with %s statistics, no query reads rows that it has n
     INSERT INTO a2a_tasks SELECT id, '["",""]', id, 'TASK_STATE_COMPLETED', 8e15 + n, 1, '', 0, 0, '["","","c"]' FROM ids;
     INSERT INTO a2a_events SELECT id, 1, 0, 1, '{"task":{"status":{}}}' FROM ids;
     INSERT INTO a2a_records SELECT 'c', id, 'v', n, 9e15, '1' FROM ids;
-    INSERT INTO a2a_webhooks SELECT id, 'w', 1, 1, 0, '', 0, '1.0', 'https://a.example', '{}' FROM ids`,
+    INSERT INTO a2a_webhooks SELECT id, 'w', n % 2, 1, 0, '', n, '1.0', '["https://a.example"]', '{}' FROM ids`,
   );
   /** A connection has reported what it read by the time that it is gone. */
   async function rowsRead() {
@@ -195,16 +195,19 @@ test.for(["no", "stale"])("with %s statistics, no query reads rows that it has n
   await store.leases.orphans();
   await store.leases.heldBy("instance");
   await store.webhooks.put({
-    config: { taskId: "running", id: "w", url: "https://a.example" },
+    config: { taskId: "running", id: "w", url: "https://b.example" },
     version: "1.0",
     delivered: 0,
   });
-  await store.webhooks.claim({ limit: 64, holdMs: 1000, except: [] });
+  const claim = (origins) => store.webhooks.claim({ limit: 64, holdMs: 1000, except: [], ...origins });
+  expect(await claim({})).toHaveLength(64);
+  expect(await claim({ except: ["https://a.example"] })).toHaveLength(1);
+  expect(await claim({ only: ["https://b.example"] })).toHaveLength(0);
   await dropExpired(database);
   await dropFinished(database, 3_600_000);
   await store.close();
 
   const after = await rowsRead();
   const counts = TABLES.map((table) => [table, after[table] - before[table]]);
-  expect(counts.filter(([, count]) => !(count > 0 && count < 1000))).toEqual([]);
+  expect(counts.filter(([, count]) => !(count > 0 && count < 2000))).toEqual([]);
 });

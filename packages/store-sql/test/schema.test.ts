@@ -2,7 +2,7 @@ import { copyFileSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { postgresStore, sqliteStore } from "@a2a-es/store-sql";
 import Libsql from "libsql";
-import { describe, expect, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { addTask, chunks } from "../../server/src/store/contract/tools.js";
 import { openPostgres } from "../src/postgres.js";
 import { MIGRATIONS } from "../src/schema.js";
@@ -100,6 +100,17 @@ describe("an SQLite file", () => {
     await addTask(store, "t");
     for (const text of ["x".repeat(30_000_000), "a"]) await store.append("t", chunks(text));
     expect(statSync(`${location}-wal`).size).toBeLessThan(20_000_000);
+  });
+
+  test("is searched for changes from their cursor on", async () => {
+    const database = await openSqlite(join(scratchFolder(), "tasks.sqlite"), {});
+    const store = new SqlStore(database, { pollMs: 600_000 });
+    onTestFinished(() => store.close());
+    const read = vi.spyOn(database, "read");
+    await store.records("c", { tracked: true }).changes();
+    const [[sql, parameters]] = read.mock.calls;
+    const [{ detail }] = await database.read(`EXPLAIN QUERY PLAN ${sql}`, parameters);
+    expect(detail).toContain("(change,key)>(?,?)");
   });
 
   test("in a folder that is missing is an error that names it", async () => {

@@ -6,7 +6,7 @@ export const TURN_MS = 1000;
 
 export type Offer = Omit<ClaimOptions, "holdMs">;
 
-export interface PlacesSetup {
+interface PlacesSetup {
   total: number;
   perOrigin: number;
   /** Called whenever there is new room. */

@@ -53,11 +53,23 @@ export const WEBHOOK_CASES: Cases = {
     same((await store.webhooks.claim(ANY))[0]?.delivered, 2, "the earlier of the two places");
   },
 
-  async "a claim can be for some origins only"(store) {
+  async "a claim finds the origins that it is for, behind a backlog of any length"(store) {
     await addTask(store, "t");
-    for (const host of "abc") await store.webhooks.put(webhook(host, 0, `https://${host}.example`));
-    same(await store.webhooks.claim({ ...ANY, only: [] }), [], "for none");
-    same(idsOf(await store.webhooks.claim({ ...ANY, only: ["https://b.example"] })), ["b"], "for one");
+    const long = `https://${range(100)
+      .map(() => crypto.randomUUID())
+      .join(".")}.example`;
+    const claim = async (origins: object): Promise<string[]> =>
+      idsOf(await store.webhooks.claim({ ...ANY, ...origins }));
+    for (const backlog of [1, 600]) {
+      await Promise.all(range(backlog).map((index) => store.webhooks.put(webhook(`backlog ${index}`))));
+      const ids = ["b", "c", "d"].map((name) => `${name} ${backlog}`) as [string, string, string];
+      await store.webhooks.put(webhook(ids[0], 0, "https://b.example"));
+      await store.webhooks.put(webhook(ids[1], 0, "https://c.example"));
+      await store.webhooks.put(webhook(ids[2], 0, long));
+      same(await claim({ only: [] }), [], "for none");
+      same(await claim({ only: ["https://b.example", long], except: [long] }), ids.slice(0, 1), "for one");
+      same(await claim({ except: ["https://a.example"] }), ids.slice(1), "for all but one");
+    }
   },
 
   async "a webhook is due while it is behind its task's log"(store, other) {
