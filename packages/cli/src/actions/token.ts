@@ -1,3 +1,4 @@
+import { existsSync } from "node:fs";
 import { createToken, listTokens, revokeToken, type TaskStore, type TokenInfo } from "@a2a-es/server";
 import type { OutputFlags } from "../commands/shared.js";
 import { CliError } from "../errors.js";
@@ -17,6 +18,13 @@ async function withStore<Value>(flags: TokenFlags, use: (store: TaskStore) => Pr
   }
 }
 
+/** Opening a mistyped file would make it, and then truly find no token there. */
+function checkExists({ store }: TokenFlags): void {
+  const file = /^sqlite:(.+)/.exec(store)?.[1];
+  if (file && !existsSync(file))
+    throw new CliError("USAGE", `There is no store at ${file}`, "Name the server's store with --store");
+}
+
 function print(out: Printer, { prefix, name, tenant, scopes, createdAt, lastUsedAt }: TokenInfo): void {
   out.field("Prefix", prefix);
   out.field("Name", name);
@@ -28,7 +36,9 @@ function print(out: Printer, { prefix, name, tenant, scopes, createdAt, lastUsed
 
 export async function create(name: string, flags: TokenFlags): Promise<void> {
   const made = await withStore(flags, (store) =>
-    createToken(store, { name, tenant: flags.tenant, scopes: flags.scope }),
+    createToken(store, { name, tenant: flags.tenant, scopes: flags.scope }).catch((error) => {
+      throw error instanceof TypeError ? new CliError("USAGE", error.message) : error;
+    }),
   );
   const out = new Printer(flags);
   out.result(made, () => {
@@ -39,6 +49,7 @@ export async function create(name: string, flags: TokenFlags): Promise<void> {
 }
 
 export async function list(flags: TokenFlags): Promise<void> {
+  checkExists(flags);
   const tokens = await withStore(flags, listTokens);
   const out = new Printer(flags);
   out.result({ tokens }, () => {
@@ -51,6 +62,7 @@ export async function list(flags: TokenFlags): Promise<void> {
 }
 
 export async function revoke(prefix: string, flags: TokenFlags): Promise<void> {
+  checkExists(flags);
   const revoked = await withStore(flags, (store) => revokeToken(store, prefix));
   if (!revoked) throw new CliError("USAGE", "The store has no token with that prefix", "See a2a-es token list");
   new Printer(flags).result({ revoked }, () => say("note", "The token is revoked"));
