@@ -181,10 +181,11 @@ test("gRPC frames and messages", async () => {
           "grpc-encoding": "gzip",
           "a2a-version": dialect.version,
         });
-        let status: string | undefined;
-        for (const event of ["response", "trailers"]) stream.on(event, (headers) => (status = headers["grpc-status"]));
+        let last = {};
+        for (const event of ["response", "trailers"]) stream.on(event, (headers) => (last = headers));
         await once(stream.end(bytes).resume(), "close");
-        expect(["0", "3", "5", "8", "9", "12"]).toContain(status);
+        if (last["grpc-status"] === "13") expect(last["grpc-message"]).toContain("Malformed gRPC framing");
+        else expect(["0", "3", "5", "8", "9", "12"]).toContain(last["grpc-status"]);
         expect(server.logs).toEqual([]);
       },
     ),

@@ -5,6 +5,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { connect, textOf } from "@a2a-es/client";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
+import { grpcClient } from "@a2a-es/grpc/node";
 import { addToConnectRouter } from "@a2a-es/grpc/node/connect";
 import { addToGrpcServer } from "@a2a-es/grpc/node/grpc-js";
 import { A2AService, SendMessageRequestSchema, SendMessageResponseSchema } from "@a2a-es/proto";
@@ -106,12 +107,13 @@ describe("raw frames", () => {
   });
 
   test.each([
-    ["no message", [], {}, "3"],
-    ["half a message", [frame(message("hi")).subarray(0, 9)], {}, "3"],
-    ["two messages", [Buffer.concat([frame(message("a")), frame(message("b"))])], {}, "3"],
+    ["no message", [], {}, "12"],
+    ["half a message", [frame(message("hi")).subarray(0, 9)], {}, "13"],
+    ["two messages", [Buffer.concat([frame(message("a")), frame(message("b"))])], {}, "12"],
     ["bytes that are not protobuf", [frame(Buffer.from("not protobuf"))], {}, "3"],
-    ["an unknown flag", [frame(message("hi"), 9)], {}, "3"],
-    ["compression that was not announced", [frame(gzipSync(message("hi")), 1)], {}, "3"],
+    ["an unknown flag", [frame(message("hi"), 9)], {}, "13"],
+    ["compression that was not announced", [frame(gzipSync(message("hi")), 1)], {}, "13"],
+    ["gzip that is not gzip", [frame(message("hi"), 1)], { "grpc-encoding": "gzip" }, "13"],
     ["an unknown compression", [frame(message("hi"), 1)], { "grpc-encoding": "snappy" }, "12"],
     [
       "gzip that inflates past the limit",
@@ -130,6 +132,37 @@ describe("raw frames", () => {
 
   test("an oversize message is refused on its prefix, and the upload is stopped", async () => {
     expect(await call([frame(Buffer.alloc(0), 0, 2 ** 31)], {}, { end: false })).toMatchObject({ "grpc-status": "8" });
+  });
+});
+
+describe("our client, of an answer that is not gRPC's", () => {
+  async function errorFrom(answer) {
+    const server = http2.createServer().on("stream", (stream) => answer(stream.on("error", () => {})));
+    server.on("session", (session) => onTestFinished(() => session.destroy()));
+    onTestFinished(() => void server.close());
+    await once(server.listen(0, "127.0.0.1"), "listening");
+    return grpcClient({ url: `http://127.0.0.1:${server.address().port}` })
+      .getTask({ id: "t" })
+      .catch((error) => error);
+  }
+
+  test.each([
+    [400, "INTERNAL"],
+    [401, "UNAUTHENTICATED"],
+    [404, "METHOD_NOT_FOUND"],
+    [429, "UNAVAILABLE"],
+    [504, "UNAVAILABLE"],
+  ])("takes HTTP %i for %s", async (status, code) => {
+    const error = await errorFrom((stream) => stream.respond({ ":status": status }, { endStream: true }));
+    expect(error).toMatchObject({ code, message: expect.stringContaining(`HTTP ${status}`) });
+  });
+
+  test("blames broken framing on the agent", async () => {
+    const error = await errorFrom((stream) => {
+      stream.respond({ "content-type": "application/grpc" });
+      stream.end(Buffer.of(9, 0, 0, 0, 0));
+    });
+    expect(error).toMatchObject({ code: "INVALID_AGENT_RESPONSE", message: expect.stringContaining("flag is 9") });
   });
 });
 

@@ -1,6 +1,6 @@
 import type { ClientHttp2Stream, IncomingHttpHeaders } from "node:http2";
 import type { ConnectionOptions } from "node:tls";
-import { A2AError, type A2AService } from "@a2a-es/core";
+import { A2AError, type A2AService, type ErrorCode } from "@a2a-es/core";
 import {
   connectionError,
   errorFromWire,
@@ -18,6 +18,16 @@ import { type Frame, FrameReader, frame, inflate, PREFIX } from "./framing.js";
 import { errorFromTrailers } from "./status.js";
 
 const TRAILERS_WAIT_MS = 50;
+/** For a proxy's answer, which has no gRPC status (gRPC's doc/http-grpc-status-mapping.md). */
+const CODES_BY_HTTP: Record<number, ErrorCode> = {
+  401: "UNAUTHENTICATED",
+  403: "PERMISSION_DENIED",
+  404: "METHOD_NOT_FOUND",
+  429: "UNAVAILABLE",
+  502: "UNAVAILABLE",
+  503: "UNAVAILABLE",
+  504: "UNAVAILABLE",
+};
 const CALL_HEADERS = {
   ":method": "POST",
   "content-type": "application/grpc",
@@ -165,9 +175,12 @@ class GrpcCall {
     const status = header("grpc-status");
     const http = Number(this.#headers[":status"] ?? 200);
     if (status !== undefined && status !== "0") throw errorFromTrailers(header, this.setup.route);
-    if (http !== 200) throw errorFromWire({ http, header, message: `The agent answered HTTP ${http} to a gRPC call` });
+    if (http !== 200) {
+      const message = `The agent answered HTTP ${http} to a gRPC call`;
+      throw errorFromWire({ code: CODES_BY_HTTP[http] ?? "INTERNAL", header, message });
+    }
     if (this.#failure instanceof A2AError) {
-      throw this.#failure.code === "INVALID_REQUEST" ? invalidResponse(this.#failure.message) : this.#failure;
+      throw this.#failure.code === "INTERNAL" ? invalidResponse(this.#failure.message) : this.#failure;
     }
     if (status === undefined || this.#reader.partial) {
       throw connectionError(

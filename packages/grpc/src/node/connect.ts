@@ -1,7 +1,6 @@
 // Connect and gRPC-Web on our own port, by connect-node.
 import type { IncomingMessage, ServerResponse } from "node:http";
 import type { Http2ServerRequest, Http2ServerResponse } from "node:http2";
-import { A2AError } from "@a2a-es/core";
 import {
   asParams,
   checkJsonLimits,
@@ -17,7 +16,7 @@ import type { UniversalHandler } from "@connectrpc/connect/protocol";
 import { universalRequestFromNodeRequest, universalResponseToNodeResponse } from "@connectrpc/connect-node";
 import { addToConnectRouter, CALL, connectError, NATIVE_HEAD } from "./connect-routes.js";
 import { decodeRequest, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
-import { PREFIX } from "./framing.js";
+import { notOneRequest, PREFIX } from "./framing.js";
 
 export { addToConnectRouter };
 
@@ -44,7 +43,7 @@ export function connectHandler(endpoint: Endpoint, dialects: readonly GrpcDialec
       const body = await head.body(endpoint.maxMessageBytes + prefix);
       const message = body.subarray(prefix);
       if (prefix > 0 && message.length > 0 && message.length > Buffer.from(body.subarray(0, PREFIX)).readUInt32BE(1))
-        throw new A2AError("METHOD_NOT_FOUND", "The method takes one request message, and was sent more");
+        throw notOneRequest("more");
       if (type.endsWith("json")) checkJsonLimits(decodeText(message));
       else asParams(() => decodeRequest(route, message));
       call().body = message;

@@ -21,8 +21,13 @@ export function frame(codec: Pick<Codec, "encode">, message: unknown): Uint8Arra
   return framed;
 }
 
+/** The codes here and below are those that gRPC's own libraries give (its doc/statuscodes.md). */
 export function malformed(problem: string): A2AError {
-  return new A2AError("INVALID_REQUEST", `Malformed gRPC framing: ${problem}`);
+  return new A2AError("INTERNAL", `Malformed gRPC framing: ${problem}`);
+}
+
+export function notOneRequest(sent: "none" | "more"): A2AError {
+  return new A2AError("METHOD_NOT_FOUND", `The method takes one request message, and was sent ${sent}`);
 }
 
 /** Reassembles frames from chunks cut anywhere. A frame past the limit is refused on its prefix alone. */

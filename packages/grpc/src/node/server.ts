@@ -4,7 +4,7 @@ import { A2AError } from "@a2a-es/core";
 import { type Endpoint, IncomingCall, invoke, publicError, quoted, replyHeaders } from "@a2a-es/core/binding";
 import { NodeRequestHead, PacedWriter } from "@a2a-es/core/node";
 import { decodeRequest, GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
-import { type Frame, FrameReader, frame, inflate, malformed } from "./framing.js";
+import { type Frame, FrameReader, frame, inflate, malformed, notOneRequest } from "./framing.js";
 import { errorTrailers } from "./status.js";
 
 const OK = { "grpc-status": "0" };
@@ -91,7 +91,7 @@ class GrpcExchange {
       const onData = (chunk: Buffer): void => {
         try {
           for (const each of reader.push(chunk)) {
-            if (request) throw malformed("more than one request message");
+            if (request) throw notOneRequest("more");
             request = each;
           }
         } catch (error) {
@@ -101,7 +101,7 @@ class GrpcExchange {
       };
       const onEnd = (): void => {
         if (request && !reader.partial) resolve(request);
-        else reject(malformed("the request ended before its message did"));
+        else reject(reader.partial ? malformed("the request ended before its message did") : notOneRequest("none"));
         request = undefined;
       };
       if (this.stream.readableEnded) onEnd();
