@@ -23,6 +23,7 @@ const EXTENDED = `${adding(schema, {
   "message Part": "Colour colour = 90;",
   "message Artifact": "uint64 revision = 90;",
   "message Task": "int64 edition = 90;",
+  "message SendMessageConfiguration": "int64 if_edition = 90;",
   "message GetTaskRequest": "optional int64 since_edition = 90;",
 })
   .replace(/TASK_STATE_AUTH_REQUIRED = \d+;/, "$& TASK_STATE_DOZING = 90;")
@@ -123,6 +124,15 @@ describe("after an update", () => {
         expect(streamed.history[0]).toEqual({ ...message, taskId: streamed.id, contextId: streamed.contextId });
         expect(streamed.status.message.kinds).toEqual(each);
         expect(streamed.artifacts).toMatchObject([{ revision: "18446744073709551615", parts: message.parts }]);
+      }
+    });
+
+    test("a new field of a send's configuration is an option of send and stream", async () => {
+      const subject = ours.agent({ name: "X", description: "X" }, (turn) => JSON.stringify(turn.request.configuration));
+      const client = await start(subject, { transport, store: ours.memoryStore() });
+      const options = { ifEdition: "7", timeoutMs: 60_000, headers: { own: "1" } };
+      for (const result of [await client.send("hi", options), await client.stream("hi", options).result()]) {
+        expect(JSON.parse(ours.textOf(result))).toEqual({ ifEdition: "7" });
       }
     });
 

@@ -107,16 +107,9 @@ function clientOf(card: AgentCard, caller: Caller, timeoutMs: number | undefined
 }
 
 function requestOf(content: Content, options: SendOptions): SendMessageRequest {
-  const {
-    taskId,
-    contextId,
-    metadata,
-    acceptedOutputModes,
-    historyLength,
-    returnImmediately,
-    taskPushNotificationConfig,
-  } = options;
-  const configuration = { acceptedOutputModes, historyLength, returnImmediately, taskPushNotificationConfig };
+  // All that is not named here is the schema's, so a field that a later version adds is passed on too.
+  const { taskId, contextId, metadata, signal, headers, extensions, lastEventId, reply, timeoutMs, ...configuration } =
+    options;
   return {
     message: { messageId: crypto.randomUUID(), role: "ROLE_USER", taskId, contextId, ...messageFields(content) },
     configuration: Object.values(configuration).some((value) => value !== undefined) ? configuration : undefined,
