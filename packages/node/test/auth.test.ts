@@ -107,6 +107,20 @@ test("a mistake that would leave a server open is an error at the start", () => 
   expect(() => jwt({ issuer: claims.issuer, keys })).toThrow("audience");
 });
 
+test.each(["token\n", "token\r\n", " token", "\ufefftoken", "tökén"])(
+  "the secret %j, which no header carries, is too",
+  (ada) => {
+    for (const scheme of [bearer, apiKey])
+      expect(() => scheme({ ada })).toThrow("The secret of ada could never be presented");
+    expect(() => apiKey({ ada }, { in: "query" })).not.toThrow();
+  },
+);
+
+test("a key may have a space within it, and a bearer token may not", () => {
+  expect(() => apiKey({ ada: "two words" })).not.toThrow();
+  expect(() => bearer({ ada: "two words" })).toThrow("white space");
+});
+
 describe("JWTs", () => {
   const statusFor = async ({ url }, bearerToken) =>
     (

@@ -4,7 +4,7 @@ import net from "node:net";
 import { connect, textOf } from "@a2a-es/client";
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { serve } from "@a2a-es/node";
-import { createServer, memoryStore } from "@a2a-es/server";
+import { agent, createServer, memoryStore } from "@a2a-es/server";
 import { describe, expect, test } from "vitest";
 import { post, rpc, start, userMessage } from "./harness.js";
 
@@ -233,6 +233,24 @@ describe("browsers", () => {
     }
   });
 
+  test.each([
+    [["https://App.example:443/"], "https://app.example", true],
+    [["capacitor://localhost"], "capacitor://localhost", true],
+    [["capacitor://localhost"], "null", false],
+    [["*"], "https://any.example", true],
+    ["https://app.example.org", "https://app.example.org", true],
+    ["https://app.example.org", "https://app.example", false],
+  ])("with the origins %j, a page at %s is allowed: %s", async (origins, origin, allowed) => {
+    const { url } = await start(undefined, { cors: { origins } });
+    const { headers } = await fetch(`${url}/tasks`, { headers: { ...V1, origin } });
+    expect(headers.has("access-control-allow-origin")).toBe(allowed);
+  });
+
+  test.each(["app.example", "localhost:5173", "https://app.example/chat", "https://*.example", undefined])(
+    "the origin %s, which no page would match, is an error at the start",
+    (origin) => expect(start(undefined, { cors: { origins: [origin] } })).rejects.toThrow("Each of cors.origins"),
+  );
+
   test.each(["/tasks/x:cancel", "/lf.a2a.v1.A2AService/GetTask"])(
     "a page that has pointed its own name at the server is refused at %s",
     async (path) => {
@@ -306,4 +324,12 @@ test.each(["JSONRPC", "HTTP+JSON"])("the fetch handler serves %s under a prefix"
   });
   expect(textOf(await remote.stream("chunks 2000").result())).toMatch(/^0 1 .* 1999 $/);
   await expect(remote.send("x".repeat(1000))).rejects.toMatchObject({ code: "MESSAGE_TOO_LARGE" });
+});
+
+test.each(["x-a2a-extensions", "a2a-extensions"])("a 0.3 caller may name its extensions in %s", async (header) => {
+  const extensions = [{ uri: "urn:needed", required: true }];
+  const { url } = await start(agent({ name: "X", description: "X", extensions }, (turn) => turn.extensions.join()));
+  const message = { kind: "message", messageId: "m", role: "user", parts: [{ kind: "text", text: "hi" }] };
+  const { result } = await rpc(url, "message/send", { message }, { "a2a-version": "0.3", [header]: "urn:needed" });
+  expect(result.parts).toEqual([{ kind: "text", text: "urn:needed" }]);
 });

@@ -5,6 +5,7 @@ import { REST_V1 } from "@a2a-es/rest";
 import { alternativesOf } from "./auth/scheme.js";
 import type { Hosting } from "./card.js";
 import { AgentEndpoint } from "./endpoint.js";
+import { allowedOrigins } from "./http/browsers.js";
 import { fetchHandler } from "./http/fetch-handler.js";
 import { httpRouter } from "./http/router.js";
 import { auditTo, CONSOLE_LOGGER, turnObserver } from "./observing.js";
@@ -48,6 +49,7 @@ export function createServer(servable: Servable | undefined, options: ServerOpti
   const { store, quotas = {}, logger = CONSOLE_LOGGER } = options;
   const observers = [...(options.observers ?? []), ...(options.logger ? [auditTo(logger)] : [])];
   const hosting = hostingOf(options);
+  const cors = options.cors && allowedOrigins(options.cors);
   const siteFor = (tenant: string | undefined): ReturnType<Tenants["find"]> => (tenant ? tenants.find(tenant) : root);
   const runtime =
     store &&
@@ -82,7 +84,7 @@ export function createServer(servable: Servable | undefined, options: ServerOpti
     endpoint,
     dialects: { jsonRpc: [V1, JSONRPC_V03], rest: [REST_V1, REST_V03] },
     hosting,
-    cors: options.cors,
+    cors,
     routes: options.routes,
     tenants,
     siteFor,

@@ -2,7 +2,7 @@
 import { quoted, ReadError, type StreamResponse } from "@a2a-es/types";
 import { A2AError, invalidParams } from "../errors.js";
 import type { A2AService, CallContext, CallReply, Logger, OperationName, Principal, RequestHead } from "../service.js";
-import { type Dialect, headerList, majorMinor, type Operation } from "./dialect.js";
+import { type Dialect, headerList, majorMinor, type Operation, V1 } from "./dialect.js";
 
 /** What the server half of a binding hands its calls to. */
 export interface Endpoint {
@@ -109,7 +109,10 @@ export async function invoke(
   const { dialect, operation } = route;
   checkVersion(endpoint, call.request, route);
   call.version = dialect.version;
-  call.extensions = headerList(call.request.header(dialect.extensionsHeader));
+  // Section 9.2 shows the 1.0 header beside an older version.
+  call.extensions = headerList(
+    call.request.header(dialect.extensionsHeader) ?? call.request.header(V1.extensionsHeader),
+  );
   if (operation.streaming) call.lastEventId = call.request.header("last-event-id");
   const request = asParams(() => operation.readRequest(input()));
   const result = await endpoint.run(operation, request, call);

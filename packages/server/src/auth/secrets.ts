@@ -24,10 +24,18 @@ export function holdersOf(secrets: Secrets): Map<string, Holder> {
   return new Map(holders);
 }
 
-/** Finds the principal that holds a secret, in a time that depends on neither their number nor how close a guess is. */
-export function bySecret(source: Secrets | Lookup<[secret: string]>): Lookup<[secret: string]> {
+/**
+ * Finds the principal that holds a secret, in a time that depends on neither their number nor how close a guess is.
+ * `sendable` matches the secrets that the scheme's header can carry.
+ */
+export function bySecret(source: Secrets | Lookup<[secret: string]>, sendable?: RegExp): Lookup<[secret: string]> {
   if (typeof source === "function") return source;
   const holders = [...holdersOf(source).values()];
+  const unusable = sendable && holders.find(({ secret }) => !sendable.test(secret));
+  if (unusable) {
+    const problem = "has white space, such as a file's last line break, or a character that is not ASCII";
+    throw new TypeError(`The secret of ${unusable.principal.id} could never be presented: it ${problem}`);
+  }
   const principals = new Map(holders.map(({ secret, principal }) => [secret, principal]));
   if (principals.size < holders.length) throw new TypeError("Two principals have the same secret");
   // A Map compares the characters of a key only once its seeded hash has matched.

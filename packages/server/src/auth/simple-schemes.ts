@@ -17,7 +17,7 @@ export interface Named {
  * ```
  */
 export function bearer(tokens: Secrets | Lookup<[token: string]>, { name = "bearer" }: Named = {}): AuthScheme {
-  const lookup = bySecret(tokens);
+  const lookup = bySecret(tokens, /^[!-~]+$/);
   return bearerScheme(name, (token) => lookup(token));
 }
 
@@ -46,7 +46,7 @@ export interface ApiKeyOptions extends Named {
 
 export function apiKey(keys: Secrets | Lookup<[key: string]>, options: ApiKeyOptions = {}): AuthScheme {
   const { name = "apiKey", in: location = "header", parameter = "X-API-Key" } = options;
-  const lookup = bySecret(keys);
+  const lookup = bySecret(keys, location === "query" ? undefined : /^[!-~]([ -~]*[!-~])?$/);
   const header = parameter.toLowerCase();
 
   function keyOf(request: RequestHead): string | null | undefined {

@@ -10,9 +10,25 @@ export interface CorsOptions {
 const EXPOSED =
   "A2A-Extensions, X-A2A-Extensions, ETag, Retry-After, WWW-Authenticate, Grpc-Status, Grpc-Message, Grpc-Status-Details-Bin";
 
-export function corsHeaders(request: RequestHead, cors: CorsOptions | undefined): Record<string, string> | undefined {
+/** The origins as browsers write them, which is how they are compared. */
+export function allowedOrigins({ origins }: CorsOptions): ReadonlySet<string> {
+  return new Set([origins].flat().map((origin) => (origin === "*" ? origin : normalOrigin(origin))));
+}
+
+function normalOrigin(text: string): string {
+  const url = /^[a-z][\w+.-]*:\/\/[^/?#*@]+\/?$/i.test(text) && URL.canParse(text) ? new URL(text) : undefined;
+  // `url.origin` would be "null" for an app's or an extension's own scheme.
+  if (url) return `${url.protocol}//${url.host}`;
+  const expected = 'a scheme and a host with no path or wildcard, such as "https://app.example"';
+  throw new TypeError(`Each of cors.origins must be ${expected}, not ${JSON.stringify(text)}`);
+}
+
+export function corsHeaders(
+  request: RequestHead,
+  allowed: ReadonlySet<string> | undefined,
+): Record<string, string> | undefined {
   const origin = request.header("origin");
-  if (!origin || !cors || (cors.origins !== "*" && !cors.origins.includes(origin))) return undefined;
+  if (!origin || !(allowed?.has(origin) || allowed?.has("*"))) return undefined;
   return {
     "access-control-allow-origin": origin,
     "access-control-expose-headers": EXPOSED,

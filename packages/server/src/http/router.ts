@@ -14,7 +14,7 @@ import type { Hosting } from "../card.js";
 import type { ServerOptions } from "../options.js";
 import type { Site } from "../site.js";
 import type { Tenants } from "../tenants.js";
-import { type CorsOptions, corsHeaders, preflight, rebindingError } from "./browsers.js";
+import { corsHeaders, preflight, rebindingError } from "./browsers.js";
 import { cardResponse } from "./card-response.js";
 import { healthResponse } from "./health.js";
 
@@ -25,7 +25,8 @@ export interface RouterSetup {
   dialects: { jsonRpc: readonly JsonRpcDialect[]; rest: readonly RestDialect[] };
   hosting: Hosting;
   tenants: Tenants;
-  cors: CorsOptions | undefined;
+  /** The origins whose pages may call. */
+  cors: ReadonlySet<string> | undefined;
   routes: ServerOptions["routes"];
   siteFor(tenant: string | undefined): Site | undefined | Promise<Site | undefined>;
   /** Why the server should be sent no calls now, if it should not. */
