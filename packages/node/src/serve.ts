@@ -31,7 +31,10 @@ export interface ServeOptions extends Omit<ServerOptions, "publicUrl" | "grpcAdd
   grpcAddress?: string | false;
   /** gRPC addresses that each lead to one tenant, for A2A 0.3, whose requests cannot name one. */
   tenantGrpc?: TenantGrpcOptions;
-  /** Webhooks are served at public addresses, and at those in `allow`. False refuses the push notification operations. */
+  /**
+   * Webhooks are served at public addresses, and at those in `allow`. False refuses the push notification operations.
+   * A proxy leaves them to the agent behind it.
+   */
   push?: (DeliveryOptions & GuardOptions) | false;
   /** At least `key` and `cert`. For mutual TLS also `ca`, the issuer of the clients' certificates. */
   tls?: TlsOptions;

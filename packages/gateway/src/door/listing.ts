@@ -1,30 +1,25 @@
 // ListTasks from the ledger. The agent's own list has every caller's tasks, and an agent that speaks 0.3 has none.
-import { A2AError, invalidParams, type ListTasksRequest, type ListTasksResponse, type Task } from "@a2a-es/core";
-import { earliestAt, readPageToken, writePageToken } from "@a2a-es/server/proxy";
+import { A2AError, type ListTasksRequest, type ListTasksResponse, type Task } from "@a2a-es/core";
+import { listQueryOf, MAX_PAGE_SIZE, writePageToken } from "@a2a-es/server/proxy";
 import { concurrently } from "../concurrently.js";
 import { restoreContext } from "./aliases.js";
 import { agentAt, forward, forwardForTask, type Visit } from "./backstage.js";
 import { type Stub, timeOf, UNFINISHED } from "./ledger.js";
 
-const MAX_PAGE_SIZE = 100;
 /** How long one round of questions to the agents may take. */
 const PATIENCE_MS = 10_000;
 
 export async function listTasks(visit: Visit, request: ListTasksRequest): Promise<ListTasksResponse> {
-  const { contextId, status: state, statusTimestampAfter, historyLength, pageToken, pageSize = 50 } = request;
-  if (pageSize < 1 || pageSize > MAX_PAGE_SIZE)
-    throw invalidParams("pageSize", `expected a number from 1 to ${MAX_PAGE_SIZE}`);
-  if ((historyLength ?? 0) < 0) throw invalidParams("historyLength", "expected zero or more");
-  const after = pageToken ? readPageToken(pageToken) : undefined;
+  const { view, ...query } = listQueryOf(request, visit.scope);
+  const { contextId, state, after, limit: pageSize } = query;
   // Anonymous callers cannot be told apart, so each sees only the contexts whose ids it knows.
   if (!visit.context.principal && !contextId) return { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
   if (!after) await catchUp(visit, contextId);
 
-  const since = statusTimestampAfter ? earliestAt(statusTimestampAfter) : undefined;
-  const page = await visit.ledger.list({ ...visit.scope, contextId, state, since, after, limit: pageSize });
-  const fetched = await latestOfAll(visit, page.stubs, historyLength);
+  const page = await visit.ledger.list(query);
+  const fetched = await latestOfAll(visit, page.stubs, view.historyLength);
   const tasks = fetched.flatMap((task) => (task && (!state || task.status.state === state) ? [task] : []));
-  if (!request.includeArtifacts) for (const task of tasks) delete task.artifacts;
+  if (!view.artifacts) for (const task of tasks) delete task.artifacts;
   if (tasks.every(({ status }) => status.timestamp)) tasks.sort((a, b) => timeOf(b) - timeOf(a));
   const nextPageToken = page.more && page.last ? writePageToken(page.last) : "";
   return { tasks, nextPageToken, pageSize, totalSize: page.total - (fetched.length - tasks.length) };

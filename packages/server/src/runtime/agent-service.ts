@@ -1,17 +1,15 @@
 import type * as a2a from "@a2a-es/core";
-import { A2AError, type A2AService, type CallContext, invalidParams, isTerminal, type TaskView } from "@a2a-es/core";
+import { A2AError, type A2AService, type CallContext, invalidParams, isTerminal } from "@a2a-es/core";
 import type { Agent } from "../agent.js";
-import { earliestAt } from "./clock.js";
 import { statusChange } from "./events.js";
 import { startOnce } from "./idempotency.js";
-import { readPageToken, writePageToken } from "./page-token.js";
+import { writePageToken } from "./page-token.js";
+import { listQueryOf, viewOf } from "./queries.js";
 import { type Runtime, scopeOf } from "./runtime.js";
-import { type StartedTask, startTurn } from "./start-turn.js";
+import type { StartedTask } from "./send.js";
+import { startTurn } from "./start-turn.js";
 import { outcomeOf, streamTask, subscription } from "./task-streams.js";
 import { addWebhook, checkWebhook, getWebhook, listWebhooks } from "./webhook-configs.js";
-
-const DEFAULT_PAGE_SIZE = 50;
-const MAX_PAGE_SIZE = 100;
 
 export interface AgentServiceSetup {
   runtime: Runtime;
@@ -54,18 +52,8 @@ export class AgentService implements Partial<A2AService> {
   }
 
   async listTasks(request: a2a.ListTasksRequest, context: CallContext = {}): Promise<a2a.ListTasksResponse> {
-    const { contextId, status, statusTimestampAfter, pageToken, pageSize = DEFAULT_PAGE_SIZE } = request;
-    if (pageSize < 1 || pageSize > MAX_PAGE_SIZE)
-      throw invalidParams("pageSize", `expected a number from 1 to ${MAX_PAGE_SIZE}`);
-    const query = {
-      ...scopeOf(context),
-      contextId,
-      state: status,
-      since: statusTimestampAfter ? earliestAt(statusTimestampAfter) : undefined,
-      after: pageToken ? readPageToken(pageToken) : undefined,
-      limit: pageSize,
-      view: { ...viewOf(request), artifacts: request.includeArtifacts === true },
-    };
+    const query = listQueryOf(request, scopeOf(context));
+    const { contextId, limit: pageSize } = query;
     // Anonymous callers cannot be told apart, so each sees only the contexts whose ids it knows.
     if (!context.principal && !contextId) return { tasks: [], nextPageToken: "", pageSize, totalSize: 0 };
     const { tasks, total, more } = await this.#runtime.store.list(query);
@@ -137,11 +125,4 @@ export class AgentService implements Partial<A2AService> {
     if (!webhook) return start();
     return checkWebhook(this.#runtime, webhook, "configuration.taskPushNotificationConfig.").then(start);
   }
-}
-
-function viewOf(source: { historyLength?: number } | undefined, path = ""): TaskView {
-  const historyLength = source?.historyLength;
-  if (historyLength !== undefined && historyLength < 0)
-    throw invalidParams(`${path}historyLength`, "expected zero or more");
-  return { historyLength };
 }

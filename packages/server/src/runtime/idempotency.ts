@@ -5,8 +5,10 @@ import type { Records } from "../store/records.js";
 import { sleep } from "./clock.js";
 import { newId } from "./events.js";
 import { scopeOf } from "./runtime.js";
+import { rejoin, type Send, type StartedTask } from "./send.js";
 import { sortedJson } from "./sorted-json.js";
-import { addSentWebhook, rejoin, type Send, type StartedTask, startTurn } from "./start-turn.js";
+import { startTurn } from "./start-turn.js";
+import { addSentWebhook } from "./webhook-configs.js";
 
 const KEPT = { ttlMs: 24 * 3600 * 1000 };
 const MAX_KEY_LENGTH = 256;

@@ -4,9 +4,6 @@ import { startWork } from "./first-turn.js";
 import { continueTask } from "./next-turn.js";
 import type { Send, StartedTask } from "./send.js";
 
-export { folderOf, rejoin, type Send, type StartedTask } from "./send.js";
-export { addSentWebhook } from "./webhook-configs.js";
-
 export function startTurn(send: Send): Promise<StartedTask | Message> {
   send.runtime.checkOpen();
   const { taskId } = send.request.message;

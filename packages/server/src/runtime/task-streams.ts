@@ -11,7 +11,7 @@ import {
 } from "@a2a-es/core";
 import type { Follower } from "./follower.js";
 import type { Runtime } from "./runtime.js";
-import { folderOf, type StartedTask } from "./start-turn.js";
+import { folderOf, type StartedTask } from "./send.js";
 
 /** A signal costs more than a short task does, so a blocking send asks for its caller's only after this many reads. */
 const READS_UNWATCHED = 8;
