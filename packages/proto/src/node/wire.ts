@@ -110,6 +110,9 @@ export function encodeTimestamp(w: BinaryWriter, time: string): void {
   if (nanos > 0) w.uint32(16).int32(nanos);
 }
 
+/** Printing a date is slow, and a busy agent's statuses come many to the second. */
+let latest = { seconds: Number.NaN, text: "" };
+
 export function decodeTimestamp(r: BinaryReader, stop: number): string {
   let seconds = 0;
   let nanos = 0;
@@ -120,10 +123,10 @@ export function decodeTimestamp(r: BinaryReader, stop: number): string {
     else skip(r, tag);
   }
   // Values out of range give text that the reader refuses, with the field's path.
-  const whole = new Date(seconds * 1000).toJSON()?.slice(0, -5) ?? seconds;
-  return `${whole}.${String(nanos)
-    .padStart(9, "0")
-    .replace(/000000$/, "")}Z`;
+  if (seconds !== latest.seconds)
+    latest = { seconds, text: new Date(seconds * 1000).toJSON()?.slice(0, -5) ?? seconds };
+  const fraction = nanos % 1e6 === 0 ? String(nanos / 1e6).padStart(3, "0") : String(nanos).padStart(9, "0");
+  return `${latest.text}.${fraction}Z`;
 }
 
 export function encodeStruct(w: BinaryWriter, struct: JsonObject): void {
