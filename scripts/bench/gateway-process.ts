@@ -1,8 +1,8 @@
-// A gateway under test, in a process of its own. It answers as server-process.ts does.
+// A gateway under test, in a process of its own.
 import { serveGateway } from "@a2a-es/gateway";
 import { memoryStore } from "@a2a-es/server";
+import { answerParent, specOfProcess } from "./answering.js";
 import { cardNumber } from "./gateway-cards.js";
-import type { Usage } from "./server-spec.js";
 
 export interface GatewaySpec {
   agents?: Parameters<typeof serveGateway>[0]["agents"];
@@ -10,7 +10,7 @@ export interface GatewaySpec {
   cards?: number;
 }
 
-const { agents, cards = 0 }: GatewaySpec = JSON.parse(process.argv[2] ?? "");
+const { agents, cards = 0 } = specOfProcess<GatewaySpec>();
 const store = memoryStore();
 const entries = store.records("gateway.agents", { tracked: true });
 for (let number = 0; number < cards; number++) {
@@ -20,9 +20,4 @@ for (let number = 0; number < cards; number++) {
 // The cards' addresses are made up, so nothing may check them.
 const { url } = await serveGateway({ store, agents, health: { check: false } });
 
-process.on("message", () => {
-  const { user, system } = process.cpuUsage();
-  process.send?.({ cpu: user + system, rss: process.memoryUsage.rss() } satisfies Usage);
-});
-process.on("disconnect", () => process.exit());
-process.send?.(url);
+answerParent(url);

@@ -1,36 +1,21 @@
 // The gateway's rows: what a proxied call costs it, and how long a search of a large registry takes.
 import assert from "node:assert/strict";
-import { fork } from "node:child_process";
-import { once } from "node:events";
 import { connect, type Transport } from "@a2a-es/client";
 import { registryClient, type Search } from "@a2a-es/gateway/registry";
 import { wordRanked } from "./gateway-cards.js";
 import type { GatewaySpec } from "./gateway-process.js";
 import { load, percentile } from "./measure.js";
 import { type Result, type Row, timed, withServers } from "./row.js";
-import type { Server } from "./server.js";
+import { type Server, startServer } from "./server.js";
 import { TRANSPORTS } from "./server-rows.js";
 import { send, stream, type Workload } from "./workloads.js";
 
 const CARDS = 100_000;
 const INTERACTIVE_MS = 10;
 
-type Gateway = Omit<Server, "stop">;
-
-async function withGateway<Value>(spec: GatewaySpec, use: (gateway: Gateway) => Promise<Value>): Promise<Value> {
-  const child = fork(new URL("gateway-process.ts", import.meta.url), [JSON.stringify(spec)]);
-  const exited = new AbortController();
-  child.on("exit", (code) => exited.abort(new Error(`The gateway exited with ${code}`)));
-  const reply = async <Reply>(): Promise<Reply> => (await once(child, "message", { signal: exited.signal }))[0];
-  const usage: Gateway["usage"] = (kind) => {
-    child.send(kind);
-    return reply();
-  };
-  try {
-    return await use({ url: await reply(), usage });
-  } finally {
-    child.kill();
-  }
+async function withGateway<Value>(spec: GatewaySpec, use: (gateway: Server) => Promise<Value>): Promise<Value> {
+  const gateway = await startServer("gateway-process", spec);
+  return use(gateway).finally(gateway.stop);
 }
 
 /** The gateway's CPU for a call through it, against the client's and the server's together for a direct call. */
@@ -70,7 +55,7 @@ const SEARCHES: [Search, (found: number) => boolean][] = [
 ];
 
 /** The median time over HTTP of the slowest kind of search, one at a time. */
-async function slowestSearch({ url }: Gateway): Promise<Result> {
+async function slowestSearch({ url }: Server): Promise<Result> {
   const registry = registryClient(url);
   const figures = [];
   for (const [search, isRight] of SEARCHES) {

@@ -4,12 +4,19 @@ const ROUND_MS = 400;
 /** Long enough for the JIT to settle on either side. */
 const WARM_UP_MS = 2000;
 
-export interface Side {
-  /** One operation, which throws if its result is wrong. */
-  operation(): Promise<unknown>;
+export interface Round {
+  milliseconds: number;
+  inFlight: number;
+}
+
+/** One operation, which throws if its result is wrong. */
+type Operation = () => Promise<unknown>;
+
+/** It has an operation to run here, or runs whole rounds elsewhere and gives their latencies. */
+export type Side = ({ operation: Operation } | { load(round: Round): Promise<number[]> }) & {
   /** The CPU time so far of the process being measured, in microseconds. */
   cpu(): Promise<number>;
-}
+};
 
 export interface Figures {
   /** Microseconds of CPU per operation: the median of the rounds. */
@@ -21,7 +28,7 @@ export interface Figures {
 
 /** Keeps `inFlight` operations going while `more` says so, and gives each one's latency. */
 export async function load(
-  operation: () => Promise<unknown>,
+  operation: Operation,
   inFlight: number,
   more: (started: number) => boolean,
 ): Promise<number[]> {
@@ -38,9 +45,9 @@ export async function load(
   return latencies;
 }
 
-function loadFor(milliseconds: number, side: Side, inFlight: number): Promise<number[]> {
+export function loadFor(operation: Operation, { milliseconds, inFlight }: Round): Promise<number[]> {
   const end = performance.now() + milliseconds;
-  return load(side.operation, inFlight, (started) => started < inFlight || performance.now() < end);
+  return load(operation, inFlight, (started) => started < inFlight || performance.now() < end);
 }
 
 export function percentile(values: number[], share: number): number {
@@ -49,11 +56,13 @@ export function percentile(values: number[], share: number): number {
 
 export async function compare(sides: Side[], inFlight: number): Promise<Figures[]> {
   const samples = sides.map((side) => ({ side, cpu: [] as number[], latencies: [] as number[][] }));
-  for (const side of sides) await loadFor(WARM_UP_MS, side, inFlight);
+  const run = (side: Side, milliseconds: number): Promise<number[]> =>
+    "load" in side ? side.load({ milliseconds, inFlight }) : loadFor(side.operation, { milliseconds, inFlight });
+  for (const side of sides) await run(side, WARM_UP_MS);
   for (let round = 0; round < ROUNDS; round++) {
     for (const { side, cpu, latencies } of samples) {
       const before = await side.cpu();
-      const times = await loadFor(ROUND_MS, side, inFlight);
+      const times = await run(side, ROUND_MS);
       cpu.push(((await side.cpu()) - before) / times.length);
       latencies.push(times);
     }

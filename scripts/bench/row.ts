@@ -31,7 +31,7 @@ export async function withServers<Value>(
   specs: ServerSpec[],
   use: (servers: Server[]) => Promise<Value>,
 ): Promise<Value> {
-  const servers = await Promise.all(specs.map(startServer));
+  const servers = await Promise.all(specs.map((spec) => startServer("server-process", spec)));
   try {
     return await use(servers);
   } finally {

@@ -1,8 +1,9 @@
-// One server under test, in a process of its own. It reports its URL, and then its CPU time and memory on request.
+// One server under test, in a process of its own.
 import type { Observer } from "@a2a-es/server";
-import { JWT, type ServerSpec, type Usage } from "./server-spec.js";
+import { answerParent, specOfProcess } from "./answering.js";
+import { JWT, type ServerSpec } from "./server-spec.js";
 
-const spec: ServerSpec = JSON.parse(process.argv[2] ?? "");
+const spec = specOfProcess<ServerSpec>();
 
 async function listen(): Promise<string> {
   const { side, database, principal, scheme, host } = spec;
@@ -36,10 +37,4 @@ async function telemetry(): Promise<Observer> {
   return (await import("@a2a-es/server/otel")).openTelemetry();
 }
 
-process.on("message", (request: "cpu" | "memory") => {
-  if (request === "memory") globalThis.gc?.();
-  const { user, system } = process.cpuUsage();
-  process.send?.({ cpu: user + system, rss: process.memoryUsage.rss() } satisfies Usage);
-});
-process.on("disconnect", () => process.exit());
-process.send?.(await listen());
+answerParent(await listen());

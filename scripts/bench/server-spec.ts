@@ -1,4 +1,4 @@
-// What the benchmark and a server under test say to each other.
+// How a server under test is set up.
 import type { Host } from "./hosts.js";
 
 export interface ServerSpec {
@@ -20,9 +20,3 @@ export interface ServerSpec {
 }
 
 export const JWT = { issuer: "bench", audience: "bench", secret: "a secret of the benchmark, of no worth" };
-
-export interface Usage {
-  /** Microseconds, user and system, on all threads. */
-  cpu: number;
-  rss: number;
-}
