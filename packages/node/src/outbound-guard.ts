@@ -1,8 +1,8 @@
 // Keeps requests to URLs that callers supply away from the server's own network (section 13.2).
-import { lookup } from "node:dns/promises";
 import { isIP, type LookupFunction } from "node:net";
 import { setTimeout as sleep } from "node:timers/promises";
 import ipaddr from "ipaddr.js";
+import { systemResolve } from "./system-resolver.js";
 
 type Address = ipaddr.IPv4 | ipaddr.IPv6;
 
@@ -45,22 +45,26 @@ const GLOBAL_UNICAST = ipaddr.parseCIDR("2000::/3");
  * http.request(url, { lookup: guard.lookupFor(url) });
  * ```
  */
-export function outboundGuard({ allow = [], resolve = systemResolve }: GuardOptions = {}): OutboundGuard {
+export function outboundGuard({ allow = [], resolve }: GuardOptions = {}): OutboundGuard {
   const ranges = allow.filter((entry) => ipaddr.isValidCIDR(entry)).map((entry) => ipaddr.parseCIDR(entry));
   const hosts = new Set(allow.filter((entry) => !ipaddr.isValidCIDR(entry)).map(readException));
 
-  function check(url: URL, addresses: string[]): string[] {
+  function isListed(host: string, url: URL): boolean {
     const port = url.port || (url.protocol === "https:" ? "443" : "80");
-    const isListed = (host: string): boolean => hosts.has(host) || hosts.has(`${host} ${port}`);
+    return hosts.has(host) || hosts.has(`${host} ${port}`);
+  }
+
+  function check(url: URL, addresses: string[]): string[] {
     const passes = (address: Address): boolean =>
-      isPublic(address) || isListed(address.toString()) || ranges.some((range) => inRange(address, range));
-    if (isListed(hostOf(url)) || addresses.every((address) => passes(ipaddr.process(address)))) return addresses;
+      isPublic(address) || isListed(address.toString(), url) || ranges.some((range) => inRange(address, range));
+    if (isListed(hostOf(url), url) || addresses.every((address) => passes(ipaddr.process(address)))) return addresses;
     throw new RefusedAddressError(url.host);
   }
 
   async function addressesOf(url: URL): Promise<string[]> {
     const host = hostOf(url);
-    return check(url, isIP(host) ? [host] : await resolve(url.hostname));
+    if (isIP(host)) return check(url, [host]);
+    return check(url, await (resolve ? resolve(url.hostname) : systemResolve(url.hostname, isListed(host, url))));
   }
 
   return {
@@ -89,10 +93,6 @@ export function outboundGuard({ allow = [], resolve = systemResolve }: GuardOpti
       };
     },
   };
-}
-
-async function systemResolve(hostname: string): Promise<string[]> {
-  return (await lookup(hostname, { all: true })).map(({ address }) => address);
 }
 
 function isPublic(address: Address): boolean {
