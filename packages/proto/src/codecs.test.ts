@@ -2,7 +2,8 @@
 import { readFileSync } from "node:fs";
 import * as readersV1 from "@a2a-es/types";
 import * as readersV03 from "@a2a-es/types/v03";
-import { equals, fromBinary, fromJson, getOption, toBinary, toJson } from "@bufbuild/protobuf";
+import { create, equals, fromBinary, fromJson, getOption, toBinary, toJson } from "@bufbuild/protobuf";
+import { TimestampSchema } from "@bufbuild/protobuf/wkt";
 import { Ajv2020 } from "ajv/dist/2020.js";
 import fc from "fast-check";
 import { describe, expect, test } from "vitest";
@@ -72,6 +73,23 @@ describe("decoding", () => {
     const encoded = encode(json);
     expect(Buffer.from(encoded).includes(bytes)).toBe(true);
     expect(readersV1.readSendMessageRequest(decode(encoded))).toEqual(json);
+  });
+
+  test("base64 with line breaks is refused, where it would make a broken message", () => {
+    for (const raw of ["QQ==\n", Buffer.alloc(99_999).toString("base64").replace(/.{76}/g, "$&\n")])
+      expect(() => encode(request({ raw }))).toThrow("base64");
+  });
+
+  test("a time is refused when its nanoseconds are not those of one second", () => {
+    const timeWith = (nanos) => {
+      const time = toBinary(TimestampSchema, create(TimestampSchema, { seconds: 1n, nanos }));
+      const bytes = Uint8Array.of(0x1a, time.length + 4, 0x08, 0x02, 0x1a, time.length, ...time);
+      return readersV1.readTaskStatus(codecV1.codecs.GetTask.response.decode(bytes).status).timestamp;
+    };
+    expect([0, 1, 5e6, 999_999_999].map(timeWith)).toEqual(
+      ["000", "000000001", "005", "999999999"].map((fraction) => `1970-01-01T00:00:01.${fraction}Z`),
+    );
+    for (const nanos of [-1, -1e6, -1e9, 1e9, 1e9 + 1, 2e9]) expect(() => timeWith(nanos)).toThrow("RFC 3339");
   });
 
   test("takes the deepest legal value, and refuses one level more", () => {

@@ -80,10 +80,15 @@ const piece = Buffer.allocUnsafeSlow(48 * 1024);
 const PIECE_IN_BASE64 = 64 * 1024;
 
 export function encodeBytes(w: BinaryWriter, base64: string): void {
-  w.uint32(Buffer.byteLength(base64, "base64"));
+  let left = Buffer.byteLength(base64, "base64");
+  w.uint32(left);
   for (let at = 0; at < base64.length; at += PIECE_IN_BASE64) {
-    w.raw(piece.subarray(0, piece.write(base64.slice(at, at + PIECE_IN_BASE64), "base64")));
+    const size = piece.write(base64.slice(at, at + PIECE_IN_BASE64), "base64");
+    w.raw(piece.subarray(0, size));
+    left -= size;
   }
+  // Nothing has read a custom service's response, and a wrong length would spill into the fields that follow.
+  if (left !== 0) throw new TypeError("A file's bytes must be base64 with no white space");
 }
 
 export function decodeBytes(r: BinaryReader): string {
@@ -123,6 +128,7 @@ export function decodeTimestamp(r: BinaryReader, stop: number): string {
     else skip(r, tag);
   }
   // Values out of range give text that the reader refuses, with the field's path.
+  if (nanos < 0 || nanos >= 1e9) return `${seconds} s and ${nanos} ns`;
   if (seconds !== latest.seconds)
     latest = { seconds, text: new Date(seconds * 1000).toJSON()?.slice(0, -5) ?? seconds };
   const fraction = nanos % 1e6 === 0 ? String(nanos / 1e6).padStart(3, "0") : String(nanos).padStart(9, "0");
