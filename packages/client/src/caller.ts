@@ -89,7 +89,7 @@ export class Caller implements Dispatcher {
     options: CallContext,
   ): Promise<unknown> {
     const { access } = this;
-    if (!access.trusts(choice.origin) && (access.identifies || finishers.length > 0 || Object.keys(headers).length > 0))
+    if (!access.trusts(choice.origin) && (access.identifies || finishers.length > 0 || mayIdentify(headers)))
       throw untrusted(choice.origin);
     let transport = this.#transports.get(choice);
     if (!transport) {
@@ -103,6 +103,11 @@ export class Caller implements Dispatcher {
     const result = callService(await transport, method, request, context);
     return operations[method].streaming ? begun(result as AsyncIterable<unknown>) : result;
   }
+}
+
+/** Any header may be a credential, except the key that makes a send safe to repeat. */
+function mayIdentify(headers: Record<string, string>): boolean {
+  return Object.keys(headers).some((name) => name.toLowerCase() !== "idempotency-key");
 }
 
 async function runInOrder(finishers: InterceptedCall["finishers"], request: FinalRequest): Promise<void> {

@@ -60,7 +60,8 @@ export class TaskFollower {
   }
 
   async *events(start: Start, options: Options): Events {
-    const context = Object.assign({}, options, { reply: options.reply ?? {} });
+    // A server's call context and an agent's turn have their signal in a getter, which is not copied.
+    const context = Object.assign({}, options, { signal: options.signal, reply: options.reply ?? {} });
     try {
       if (typeof start !== "string") {
         try {

@@ -309,6 +309,16 @@ describe("one timeout covers all that a method does", () => {
     await expect(call(remote, { signal: AbortSignal.abort("stopped") })).rejects.toBe("stopped");
   });
 
+  test.each(Object.entries(methods))("%s heeds a signal that is a getter, as a call context's is", async (_, call) => {
+    const { remote } = await scriptedAgent(scripts);
+    class Context {
+      get signal() {
+        return AbortSignal.abort("stopped");
+      }
+    }
+    await expect(call(remote, new Context())).rejects.toBe("stopped");
+  });
+
   test("a bare stream that falls silent", async () => {
     const SubscribeToTask = ({ response }) =>
       response.writeHead(200, { "content-type": "text/event-stream" }).write(":\n");

@@ -63,3 +63,16 @@ test("a send with an idempotency key is as safe to repeat as without the proxy",
   const send = () => remote.sendMessage(request, { headers: { "idempotency-key": "k" } });
   expect((await send()).task.id).toBe((await send()).task.id);
 });
+
+test("also when the agent's card names another origin, which is given no credentials", async () => {
+  const { card } = await start();
+  const elsewhere = await mock((_, response) => response.end(JSON.stringify(card)));
+  const client = await connect(elsewhere.url, { cache: false });
+  const remote = await (await start(client)).client();
+  const request = { message: userMessage("hi") };
+  const send = () => remote.sendMessage(request, { headers: { "idempotency-key": "k" } });
+  expect((await send()).task.id).toBe((await send()).task.id);
+  const headers = { "Idempotency-Key": "k" };
+  expect(await client.sendMessage(request, { headers })).toEqual(await send());
+  await expect(client.send("hi", { headers: { ...headers, "x-api-key": "secret" } })).rejects.toThrow("trustedOrigins");
+});
