@@ -5,15 +5,9 @@ import { type Fields, listOf } from "../json.js";
 import type { Settings } from "../options.js";
 import { show } from "../outcomes.js";
 import type { Protocol } from "../wire/errors.js";
-import type { Binding, Exchange, Transport, Version } from "../wire/exchange.js";
+import { BINDING_NAMES, type Binding, type Exchange, type Transport, type Version } from "../wire/exchange.js";
 import { mayHaveCredentials } from "./credentials.js";
 import type { Agent } from "./discover.js";
-
-const BINDINGS = new Map<unknown, Binding>([
-  ["JSONRPC", "jsonrpc"],
-  ["HTTP+JSON", "rest"],
-  ["GRPC", "grpc"],
-]);
 
 /** A card could otherwise multiply the cost of a run at will. */
 const MAX_INTERFACES = 24;
@@ -39,7 +33,7 @@ export interface Declared extends Protocol {
 }
 
 export function bindingOf(name: unknown): Binding | undefined {
-  return BINDINGS.get(name);
+  return (Object.keys(BINDING_NAMES) as Binding[]).find((binding) => BINDING_NAMES[binding] === name);
 }
 
 /** A gRPC address may be a bare `host:port`, which is taken to be as encrypted as the card was. */

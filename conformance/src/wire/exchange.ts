@@ -8,6 +8,9 @@ export type Operation = keyof typeof operations;
 export type ResultOf<O extends Operation> = ReturnType<(typeof operations)[O]["readResponse"]>;
 export type Headers = Record<string, string>;
 
+/** As a card spells them. */
+export const BINDING_NAMES: Record<Binding, string> = { jsonrpc: "JSONRPC", rest: "HTTP+JSON", grpc: "GRPC" };
+
 export const OPERATIONS = Object.keys(operations) as Operation[];
 
 export function sendsMessage(operation: Operation | undefined): boolean {
