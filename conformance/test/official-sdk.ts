@@ -9,7 +9,7 @@ import { listen, PEER_CARD } from "../../scripts/peers/sdk-server.js";
 const FILE = { filename: "output.txt", mediaType: "text/plain" };
 
 /** The state that each behaviour ends in, and the chunks of its artifact. */
-const SCRIPTS = {
+export const SCRIPTS = {
   "tck-input-required": ["INPUT_REQUIRED"],
   "tck-multi-turn": ["INPUT_REQUIRED"],
   more: ["INPUT_REQUIRED"],

@@ -7,20 +7,16 @@ import { artifactsAfter, lastState, stateIn } from "../run/events.js";
 import type { Tester } from "../run/tester.js";
 import { describeOutcome, type ErrorName } from "../wire/errors.js";
 import { check, type InterfaceCheck } from "./check.js";
-import { settle } from "./lifecycle.js";
 import { idsOf, listed } from "./list.js";
 import { peers, secured, streaming } from "./needs.js";
-import { differenceBetween, normalise } from "./normalise.js";
+import { differenceBetween, normalise, withoutLateFields } from "./normalise.js";
 import { keyOf, registered } from "./push.js";
 import { lookUp } from "./requests.js";
-import { nextTurn, script, startDialogue, startEndless } from "./scripts.js";
+import { nextTurn, script, settle, startDialogue, startEndless, WHOLE_HISTORY } from "./scripts.js";
 import { ended, storedTask } from "./send.js";
 import { demandState } from "./shapes.js";
 import { readTurn } from "./stream.js";
 import { demandEndsCanceled, watch } from "./subscribe.js";
-
-/** How much history comes unasked is left to the server, and so may differ between its bindings. */
-const WHOLE_HISTORY = { historyLength: 100 };
 
 const PER_PEER = { tier: "scripted", needs: [peers], messages: (count: number) => count } as const;
 
@@ -39,7 +35,9 @@ async function onEach(others: Tester[], act: (peer: Tester) => Promise<unknown>)
 async function demandAlike(t: Tester, others: Tester[], observe: (each: Tester) => Promise<unknown>): Promise<void> {
   const own = await observe(t);
   await onEach(others, async (peer) => {
-    const difference = differenceBetween(own, await observe(peer));
+    const lossy = [t, peer].some(({ link }) => link.version === "0.3" && link.binding !== "jsonrpc");
+    const [left, right] = [own, await observe(peer)].map((seen) => (lossy ? withoutLateFields(seen) : seen));
+    const difference = differenceBetween(left, right);
     demand(!difference, `what ${t.link.id} gives: ${difference?.path} is ${difference?.left}`, difference?.right);
   });
 }

@@ -1,27 +1,25 @@
 // Each way that a task can go, on an agent that takes them to order.
 import { randomUUID } from "node:crypto";
-import { setTimeout as sleep } from "node:timers/promises";
 import type { Part, Task } from "@a2a-es/types";
 import { cannotTest, demand, demandEqual } from "../outcomes.js";
-import { hasEnded, isSettled } from "../run/events.js";
+import { hasEnded } from "../run/events.js";
 import type { Tester } from "../run/tester.js";
 import { describeOutcome, isServerFault } from "../wire/errors.js";
 import { check, type InterfaceCheck } from "./check.js";
-import { AT_ONCE, lacks, nextTurn, play, script, startDialogue, startEndless } from "./scripts.js";
+import {
+  AT_ONCE,
+  lacks,
+  nextTurn,
+  play,
+  script,
+  settle,
+  startDialogue,
+  startEndless,
+  WHOLE_HISTORY,
+} from "./scripts.js";
 import { demandHistoryAtMost, demandState } from "./shapes.js";
 
 const SCRIPTED = { tier: "scripted", messages: 1 } as const;
-
-/** Polls a task until it ends or pauses. */
-export async function settle(t: Tester, id: string): Promise<Task> {
-  const giveUp = Date.now() + t.run.settings.timeoutMs;
-  for (let pause = 50; ; pause = Math.min(pause * 1.5, 1000)) {
-    const task = await t.getTask(id);
-    if (isSettled(task.status.state)) return task;
-    demand(Date.now() < giveUp, "a task that ends", `${task.status.state} after ${t.run.settings.timeoutMs} ms`);
-    await sleep(pause);
-  }
-}
 
 /** An `optional` behaviour is one that the official kit does not ask agents for. */
 function reaches(name: string, state: string, { optional = false } = {}): InterfaceCheck {
@@ -97,7 +95,8 @@ const outcomes = [
     async run(t) {
       const text = 'tck-complete-task zoë 世界 🙂 "\\\n\u2028';
       const message = script(t, "tck-complete-task", { parts: [{ text }] });
-      const { history } = await t.getTask((await play(t, "tck-complete-task", { message })).id);
+      const { id } = await play(t, "tck-complete-task", { message });
+      const { history } = await t.getTask(id, WHOLE_HISTORY);
       const kept =
         history?.find(({ messageId }) => messageId === message.messageId) ?? cannotTest("the agent keeps no history");
       demandEqual(kept.parts[0]?.text, text, "the text in the history");
@@ -126,7 +125,7 @@ const dialogue = check("turn.continues", "Answers to a paused task continue it, 
   },
 });
 
-async function historyIds(t: Tester, id: string, historyLength?: number): Promise<string[]> {
+async function historyIds(t: Tester, id: string, historyLength = WHOLE_HISTORY.historyLength): Promise<string[]> {
   return ((await t.getTask(id, { historyLength })).history ?? []).map(({ messageId }) => messageId);
 }
 

@@ -1,5 +1,5 @@
 // Making two answers comparable, and finding where they differ.
-import { isFields } from "../json.js";
+import { type Fields, isFields, listOf } from "../json.js";
 import { show } from "../outcomes.js";
 
 const ID_KEYS = new Set(["id", "taskId", "contextId", "messageId", "artifactId"]);
@@ -35,6 +35,12 @@ export function normalise(json: unknown, { keepIds = false } = {}): unknown {
   }
 
   return visit(json);
+}
+
+/** The protobuf schema of 0.3.0 has neither a file's name nor a part's metadata. Upstream added them after the release. */
+export function withoutLateFields(json: unknown): unknown {
+  const bare = ({ filename: _name, metadata: _metadata, ...part }: Fields): Fields => part;
+  return JSON.parse(JSON.stringify(json ?? null), (key, value) => (key === "parts" ? listOf(value).map(bare) : value));
 }
 
 export interface Difference {

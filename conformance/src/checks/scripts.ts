@@ -1,13 +1,17 @@
 // The `tck-…` behaviours that test agents implement for upstream's kits.
 import { randomUUID } from "node:crypto";
+import { setTimeout as sleep } from "node:timers/promises";
 import type { Message, Task } from "@a2a-es/types";
 import { cannotTest, demand } from "../outcomes.js";
-import { hasEnded } from "../run/events.js";
+import { hasEnded, isSettled } from "../run/events.js";
 import type { Tester } from "../run/tester.js";
 
 export const PROBE_MESSAGES = 2;
 
 export const AT_ONCE = { returnImmediately: true };
+
+/** How much history comes unasked is left to the server, and so may differ between its bindings. */
+export const WHOLE_HISTORY = { historyLength: 100 };
 
 /** The official kit names a behaviour in the message's id, and ACTS in its text. */
 export function script(t: Tester, name: string, fields: Partial<Message> = {}): Message {
@@ -47,4 +51,15 @@ export async function startDialogue(t: Tester, fields: Partial<Message> = {}): P
 
 export function nextTurn(t: Tester, { id, contextId }: Task, text: string): Message {
   return t.message({ taskId: id, contextId, parts: [{ text }] });
+}
+
+/** Polls a task until it ends or pauses. */
+export async function settle(t: Tester, id: string): Promise<Task> {
+  const giveUp = Date.now() + t.run.settings.timeoutMs;
+  for (let pause = 50; ; pause = Math.min(pause * 1.5, 1000)) {
+    const task = await t.getTask(id);
+    if (isSettled(task.status.state)) return task;
+    demand(Date.now() < giveUp, "a task that ends", `${task.status.state} after ${t.run.settings.timeoutMs} ms`);
+    await sleep(pause);
+  }
 }

@@ -5,9 +5,8 @@ import type { EventStream } from "../run/event-stream.js";
 import { artifactsAfter, contentOf, hasEnded, lastState, stateIn, taskIdIn } from "../run/events.js";
 import type { Tester } from "../run/tester.js";
 import { check } from "./check.js";
-import { settle } from "./lifecycle.js";
 import { streaming } from "./needs.js";
-import { AT_ONCE, lacks, nextTurn, play, script, startDialogue, startEndless } from "./scripts.js";
+import { AT_ONCE, lacks, nextTurn, play, script, settle, startDialogue, startEndless } from "./scripts.js";
 import { demandState } from "./shapes.js";
 import { demandAppendsFollow, readTurn } from "./stream.js";
 

@@ -148,7 +148,9 @@ const METHODS: Partial<Record<Operation, Method>> = {
       verb: "POST",
       path: `${pathOf(parent)}/pushNotificationConfigs`,
       query: { configId },
+      // The schema makes the config the body, and the prose (section 7.5) puts it in a `config` member.
       body: config,
+      otherBody: { parent, configId, config },
     }),
   },
   getTaskPushNotificationConfig: {

@@ -16,6 +16,8 @@ export interface RestRoute {
   path: string;
   query?: Fields;
   body?: unknown;
+  /** What to send if `body` gets a 400, where the prose and the schema differ. */
+  otherBody?: unknown;
 }
 
 export type RestRouter = (operation: Operation, params: Fields) => RestRoute;
@@ -46,6 +48,9 @@ export function restTransport(base: string, route: RestRouter, tls: TlsSettings 
       if (call.operation === "subscribeToTask" && hasNoSuchRoute(exchange)) {
         exchange.operation = undefined;
         yield* attempt(call, { ...first, verb: "POST", body: {} })[1];
+      } else if (first.otherBody !== undefined && exchange.response?.status === 400) {
+        exchange.operation = undefined;
+        yield* attempt(call, { ...first, body: first.otherBody })[1];
       }
     },
   };
