@@ -34,6 +34,12 @@ test("a refusal by HTTP need not know the request's id, but any other answer mus
   expect(await rulesBroken(refusal.replace("null", "2"), { status: 401 })).toEqual(["jsonrpc-envelope"]);
 });
 
+test("the answer to an invalid request may have a null id", async () => {
+  const refusal = (code) => envelope({ id: null, error: { code, message: "No" } });
+  expect(await rulesBroken(refusal(-32600))).toEqual([]);
+  expect(await rulesBroken(refusal(-32602))).toEqual(["jsonrpc-envelope"]);
+});
+
 test("every event of a stream is judged", async () => {
   const body = `data: ${JSON.stringify({ task })}\n\ndata: {"statusUpdate":{}}\n\n`;
   expect(await rulesBroken(body, { binding: "rest", operation: "subscribeToTask", type: "text/event-stream" })).toEqual(

@@ -1,7 +1,8 @@
 import { describe, expect, test } from "vitest";
 import { FAULTS } from "../../test/broken/index.js";
+import { reply } from "../../test/broken/kinds.js";
 import { REQUIRES_EXTENSION, rateLimited } from "../../test/broken/protocol-faults.js";
-import { JSON_RPC_V1, runAgainst, shortfallsOf } from "../../test/run.js";
+import { checksWith, JSON_RPC_V1, runAgainst, shortfallsOf } from "../../test/run.js";
 import { signed } from "../../test/signing.js";
 import { CHECKS } from "./index.js";
 
@@ -24,6 +25,12 @@ describe.concurrent("a server that is broken in one way fails", () => {
     );
     expect(result?.status, result?.reason).toBe("fail");
   });
+});
+
+test("an id that is lost only from a standard error is noticed", async () => {
+  const fault = reply("*", ({ json }) => json?.error?.code === -32601 && Object.assign(json, { id: null }));
+  const report = await runAgainst(fault, { ...JSON_RPC_V1, only: ["jsonrpc.unknown-method", "jsonrpc.envelope"] });
+  expect(checksWith(report, "fail")).toEqual(["jsonrpc.envelope"]);
 });
 
 test("every check passes on some correct server behind the same proxy, and none fails there", {

@@ -38,13 +38,21 @@ export function demandTypedDetails(exchange: Exchange): void {
 /** With these, a server or its gateway turns a request away before reading it. */
 const REFUSED_UNREAD: unknown[] = [401, 403, 405, 406, 408, 413, 415, 429, 431, 502, 503, 504];
 
+/** A parse error and an invalid request. */
+const NOT_A_REQUEST: unknown[] = [-32700, -32600];
+
 export function demandEnvelopes(exchange: Exchange): void {
   const unread = REFUSED_UNREAD.includes(exchange.response?.status);
   const sent = show(fieldsOf(parseJson(exchange.request.body ?? "")).id ?? null);
   for (const { jsonrpc, id, ...members } of exchange.documents.map(fieldsOf)) {
-    // Whoever has not read a request cannot know its id (JSON-RPC 2.0, section 5), and may not speak JSON-RPC at all.
-    if (unread && (jsonrpc === undefined || (id === null && "error" in members))) continue;
-    const sound = jsonrpc === "2.0" && show(id) === sent && "result" in members !== "error" in members;
+    // Whoever has not read a request may not speak JSON-RPC at all.
+    if (unread && jsonrpc === undefined) continue;
+    // The id is null when it could not be made out (JSON-RPC 2.0, section 5).
+    const idUnknown = "error" in members && (unread || NOT_A_REQUEST.includes(fieldsOf(members.error).code));
+    const sound =
+      jsonrpc === "2.0" &&
+      (show(id) === sent || (idUnknown && id === null)) &&
+      "result" in members !== "error" in members;
     demand(
       sound,
       `jsonrpc "2.0", the id ${sent} and one outcome`,

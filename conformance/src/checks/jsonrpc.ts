@@ -88,11 +88,21 @@ const ids = Object.entries({ string: "zoë-7", number: 1234567, zero: 0, "numeri
   }),
 );
 
+function isWellFormed({ request }: Exchange): boolean {
+  const { jsonrpc, method, id, params = {} } = fieldsOf(parseJson(request.body ?? ""));
+  return jsonrpc === "2.0" && typeof method === "string" && typeof id !== "object" && typeof params === "object";
+}
+
+/** JSON-RPC 2.0 reserves these (its section 5.1). A gateway's refusal has some other code, or none. */
+function isReserved(code: unknown): boolean {
+  return typeof code === "number" && code >= -32768 && code <= -32000;
+}
+
 /** The answers that came from the JSON-RPC layer, to requests that it could read. */
 async function answered(t: Tester): Promise<Exchange[]> {
   await lookUp(t);
   return t.link.traffic.filter(
-    (each) => each.payloads.length > 0 || [-32001, -32002, -32004].includes(each.error?.code as number),
+    (each) => each.payloads.length > 0 || (isReserved(each.error?.code) && isWellFormed(each)),
   );
 }
 
