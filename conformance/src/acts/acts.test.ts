@@ -8,10 +8,12 @@ import { JSON_RPC_V1, runAgainst } from "../../test/run.js";
 import { mismatchIn } from "./assertions.js";
 import { loadActs } from "./load.js";
 
-async function load(text) {
+const NAMED_WEBHOOK = "http://127.0.0.1:0/named-by-the-test";
+
+async function load(text, name = "") {
   const folder = await mkdtemp(join(tmpdir(), "a2a-acts-"));
   await writeFile(join(folder, "own.acts.yaml"), text);
-  return loadActs(folder).finally(() => rm(folder, { recursive: true }));
+  return loadActs(join(folder, name)).finally(() => rm(folder, { recursive: true }));
 }
 
 async function run(steps, { fault = {}, ...fields } = {}) {
@@ -27,7 +29,7 @@ async function run(steps, { fault = {}, ...fields } = {}) {
   const yaml = stringify({
     acts_version: "1.0",
     spec_version: "1.0",
-    variables: { word: "echo" },
+    variables: { word: "echo", place: "{{baseUrl}}", hook: { url: NAMED_WEBHOOK } },
     suites: [{ id: "own", tests }],
   });
   const checks = await load(`\ufeff${yaml.replaceAll("\n", "\r\n")}`);
@@ -42,9 +44,9 @@ const say = (text, more = {}) => ({
 const made = { ...say("{{word}} this"), capture: { id: "task.id" } };
 const streamed = (expect_stream) => ({ ...say("chunks 2"), operation: "send_streaming_message", expect_stream });
 const missing = (expect_error) => ({ operation: "get_task", params: { id: "{{$uuid}}" }, expect_error });
-const parts = (quantifier) => ({
+const parts = (quantifier, source = "{{s0.response}}") => ({
   assertion: {
-    source: "{{s0.response}}",
+    source,
     [quantifier]: { path: "task.artifacts[*].parts[*]", match: { text: "echo this" } },
   },
 });
@@ -69,6 +71,12 @@ test.for([
   ],
   ["an error", [missing({ error_type: "TaskNotFoundError" })], [missing({ error_type: "InvalidParamsError" })]],
   ["a collection", [made, parts("any"), parts("all")], [made, parts("none")]],
+  ["a source without braces", [made, parts("any", "s0.response")], [made, parts("none", "s0.response")]],
+  [
+    "a variable that names another",
+    [{ assertion: { source: "{{place}}", match: { starts_with: "http" } } }],
+    [{ assertion: { source: "{{place}}", match: { contains: "baseUrl" } } }],
+  ],
   ["a count of events", [streamed({ min_count: 3, ordering: "monotonic_state" })], [streamed({ max_count: 2 })]],
   [
     "an event",
@@ -91,6 +99,8 @@ test.for([
   ["runner_requirements", [made], { runner_requirements: ["concurrent_streams"] }],
   ["teleport", [{ operation: "teleport" }], {}],
   ["expect_headers", [{ ...made, expect_headers: {} }], {}],
+  ["in quotes", [{ ...made, expect: { status: "200" } }], {}],
+  ["matches", [made, { assertion: { source: "{{s0.response}}", none: { path: "task", matches: {} } } }], {}],
   ["nowhere", [say("{{nowhere}}")], {}],
 ])("%s is reported, not passed", async ([name, steps, fields]) => {
   expect(await run(steps, fields)).toMatchObject({ status: "could-not-test", reason: expect.stringContaining(name) });
@@ -100,25 +110,50 @@ test("an unmet precondition makes a test not applicable", async () => {
   expect((await run([made], { preconditions: { capabilities: { streaming: false } } })).status).toBe("not-applicable");
 });
 
-test("a test's webhook is replaced by the suite's listener", async () => {
+test.for([{ url: NAMED_WEBHOOK }, "{{hook}}"])("the webhook %j is replaced by the suite's listener", async (config) => {
   const urls = [];
   const fault = around(
     "CreateTaskPushNotificationConfig",
     (call, next) => urls.push(call.json.params.url) && next(call),
   );
-  const url = "http://127.0.0.1:0/named-by-the-test";
   const create = {
     operation: "create_push_config",
-    params: { taskId: "{{s0.id}}", pushNotificationConfig: { url } },
-    expect: { body: { url } },
+    params: { taskId: "{{s0.id}}", pushNotificationConfig: config },
+    expect: { body: { url: NAMED_WEBHOOK } },
   };
   expect((await run([made, create], { fault })).status).toBe("pass");
   expect(urls).toEqual([expect.stringMatching(/^http:\/\/127\.0\.0\.1:[1-9]\d*\/[\da-f-]{36}$/)]);
 });
 
-test("a file that is not ACTS is refused by name", async () => {
-  await expect(load("suites: [")).rejects.toThrow(/own\.acts\.yaml: /);
-  await expect(load("suites: [{tests: [{id: X}]}]")).rejects.toThrow('the test "X" needs an id, a level and steps');
+const FILE = `spec_version: "1.0"
+suites:
+  - id: own
+    tests:
+      - { id: X, name: café, level: must, transport: rest, steps: [{ id: a, operation: get_agent_card }] }
+`;
+
+test.for(["\n", "\r\n", "\r"])("a file named by itself, with the line end %j", async (end) => {
+  const [check] = await load(FILE.replaceAll("\n", end), "own.acts.yaml");
+  expect(check.title).toBe("café");
+  expect(["jsonrpc", "rest"].filter((binding) => check.on({ binding }))).toEqual(["rest"]);
+});
+
+test.for([
+  ["own.acts.yaml: ", "suites: ["],
+  ['the test "X" needs an id, a level and steps', FILE.replace("level: must, ", "")],
+  ['the suite "own" needs an id and tests', FILE.replace("tests", "test")],
+  ['names the transport "REST"', FILE.replace("rest", "REST")],
+  ["utf-8", Buffer.from(FILE, "latin1")],
+])("a bad file is refused with %j", async ([cause, text]) => {
+  await expect(load(text)).rejects.toThrow(cause);
+});
+
+test("stopping the run ends a step's delay", async () => {
+  const checks = await load(FILE.replace("id: a,", "id: a, delay_ms: 3600000,"));
+  const stop = new AbortController();
+  const [{ run: steps }] = checks;
+  checks[0].run = (t) => Promise.all([steps(t), stop.abort()]);
+  expect((await runAgainst({}, { checks, signal: stop.signal })).verdict).toBe("could-not-run");
 });
 
 test.for([

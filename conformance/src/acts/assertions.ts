@@ -3,7 +3,7 @@ import { isDeepStrictEqual } from "node:util";
 import { fieldsOf, isFields } from "../json.js";
 import { show } from "../outcomes.js";
 
-export interface Mismatch {
+interface Mismatch {
   expected: string;
   actual: unknown;
 }

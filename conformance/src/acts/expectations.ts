@@ -7,7 +7,7 @@ import type { Tester } from "../run/tester.js";
 import { describeOutcome, type ErrorName } from "../wire/errors.js";
 import type { Exchange } from "../wire/exchange.js";
 import { mismatchIn, valuesAt } from "./assertions.js";
-import { ERROR_NAMES, errorTypesOf, type Step } from "./format.js";
+import { ERROR_NAMES, errorTypesOf, QUANTIFIERS, type Step } from "./format.js";
 
 export interface Answer {
   exchange: Exchange;
@@ -66,18 +66,17 @@ function demandStream(expected: Fields, { events, exchange }: Answer): void {
   );
   demandMatch(views.at(-1), expected.final_event, "the last event");
   for (const view of views) demandMatch(view, expected.each_event, "an event");
-  for (const [position, { description: _, match, index = position, ...assertion }] of listOf(
-    expected.events,
-  ).entries()) {
-    if (match !== "any_position") demandMatch(views[Number(index)], assertion, `event ${index}`);
-    else
-      demand(
-        views.some((view) => !mismatchIn(view, assertion)),
-        `an event that matches ${show(assertion)}`,
-        events,
-      );
+  for (const [position, event] of listOf(expected.events).entries()) {
+    const { description: _, match, index = position, ...assertion } = event;
+    if (match === "any_position") {
+      const found = views.some((view) => !mismatchIn(view, assertion));
+      demand(found, `an event that matches ${show(assertion)}`, events);
+    } else demandMatch(views[Number(index)], assertion, `event ${index}`);
   }
-  if (!expected.ordering) return;
+  if (expected.ordering) demandMonotonic(events);
+}
+
+function demandMonotonic(events: StreamResponse[]): void {
   const states = events.flatMap((event) => stateIn(event) ?? []);
   for (const [index, state] of states.entries()) {
     const before = states[index - 1] ?? state;
@@ -93,7 +92,7 @@ function demandStream(expected: Fields, { events, exchange }: Answer): void {
 export function demandAssertion({ source, path, match, ...quantified }: Fields): void {
   const [value] = valuesAt(source, String(path ?? ""));
   demandMatch(value, match);
-  for (const quantifier of ["any", "all", "none"]) {
+  for (const quantifier of QUANTIFIERS) {
     if (!quantified[quantifier]) continue;
     const wanted = fieldsOf(quantified[quantifier]);
     const items = valuesAt(value, String(wanted.path));

@@ -22,7 +22,6 @@ export interface ActsTest extends Fields {
   level: string;
   steps: Step[];
   tags?: string[];
-  transport?: string[];
   requires_behaviors?: string[];
 }
 
@@ -85,11 +84,14 @@ const KNOWN = {
   expect_stream: "min_count max_count ordering events final_event each_event",
   repeat: "until max_attempts delay_ms backoff",
   assertion: "id description source path match any all none",
+  collection: "path match",
 };
+
+export const QUANTIFIERS = ["any", "all", "none"] as const;
 
 function unknownKeys(kind: keyof typeof KNOWN, value: unknown): string[] {
   const known = KNOWN[kind].split(" ");
-  return Object.keys(fieldsOf(value)).flatMap((key) => (known.includes(key) ? [] : `${key} in a ${kind} block`));
+  return Object.keys(fieldsOf(value)).flatMap((key) => (known.includes(key) ? [] : `the ${kind} key ${key}`));
 }
 
 export function assertionsOf({ assertion, assertions }: Fields): Fields[] {
@@ -106,11 +108,23 @@ function unsupportedInStep(step: Step): unknown[] {
     operation && operation !== "get_agent_card" && !operationOf(step) && `the operation ${operation}`,
     !operation && !raw && !step.assertion && "a step that does nothing",
     ...errorTypesOf(expect_error).map((type) => !ERROR_NAMES.has(type) && `the error ${type}`),
+    typeof step.expect?.status === "string" && step.expect.status !== "error" && "a status in quotes",
     repeat && !UNTIL.test(repeat.until) && `the condition ${repeat.until}`,
     (expect_stream?.ordering ?? "monotonic_state") !== "monotonic_state" && `the ordering ${expect_stream?.ordering}`,
     // The suite could not be sure of pointing it at its own listener.
     raw && /push_?notification/i.test(JSON.stringify(raw)) && "a webhook in a raw step",
     raw && !String(raw.path).startsWith("/") && "a raw path that does not begin with a slash",
+  ];
+}
+
+function unsupportedInAssertion(assertion: Fields): unknown[] {
+  const collections = QUANTIFIERS.flatMap((quantifier) => assertion[quantifier] ?? []);
+  return [
+    ...unknownKeys("assertion", assertion),
+    ...collections.flatMap((each) => unknownKeys("collection", each)),
+    assertion.source === undefined && "an assertion without a source",
+    listOf(collections).some(({ path, match }) => path === undefined || match === undefined) &&
+      "a collection without a path and a match",
   ];
 }
 
@@ -120,6 +134,6 @@ export function unsupportedIn(test: ActsTest): unknown {
     ...unknownKeys("test", test),
     ...unknownKeys("preconditions", test.preconditions),
     ...test.steps.flatMap(unsupportedInStep),
-    ...[test, ...test.steps].flatMap(assertionsOf).flatMap((each) => unknownKeys("assertion", each)),
+    ...[test, ...test.steps].flatMap(assertionsOf).flatMap(unsupportedInAssertion),
   ].find(Boolean);
 }

@@ -11,28 +11,7 @@ import { type Operation, sendsMessage } from "../wire/exchange.js";
 import { valuesAt } from "./assertions.js";
 import { type Answer, demandAssertion, demandExpected } from "./expectations.js";
 import { type ActsTest, assertionsOf, DEFAULT_ATTEMPTS, operationOf, type Step, UNTIL } from "./format.js";
-
-type Variables = Map<string, unknown>;
-
-function mapTexts(json: unknown, change: (text: string) => unknown): unknown {
-  if (typeof json === "string") return change(json);
-  if (Array.isArray(json)) return json.map((item) => mapTexts(item, change));
-  return isFields(json)
-    ? Object.fromEntries(Object.entries(json).map(([key, value]) => [key, mapTexts(value, change)]))
-    : json;
-}
-
-function fill<T>(json: T, variables: Variables): T {
-  const lookUp = (name: string): unknown => {
-    if (name === "$uuid") return randomUUID();
-    const value = variables.get(name) ?? (name.startsWith("env.") ? process.env[name.slice("env.".length)] : undefined);
-    return value ?? cannotTest(`the variable ${name} has no value`);
-  };
-  return mapTexts(json, (text) => {
-    const [, whole] = /^\{\{\s*([^{}\s]+)\s*\}\}$/.exec(text) ?? [];
-    return whole ? lookUp(whole) : text.replaceAll(/\{\{\s*([^{}\s]+)\s*\}\}/g, (_, name) => String(lookUp(name)));
-  }) as T;
-}
+import { fill, mapTexts, type Variables } from "./variables.js";
 
 /** The URLs that a test would register as webhooks. */
 export function webhookUrlsIn({ steps }: ActsTest): unknown[] {
@@ -123,26 +102,36 @@ function isMet(condition: string, root: unknown): boolean {
   return found === (operator !== "!=");
 }
 
+function pause(t: Tester, ms: number): Promise<void> {
+  return sleep(ms, undefined, { signal: t.run.settings.signal });
+}
+
 async function performUntilMet(t: Tester, test: ActsTest, step: Step): Promise<Answer> {
   const { until, max_attempts = DEFAULT_ATTEMPTS, delay_ms = 1000, backoff } = step.repeat ?? {};
   for (let attempt = 1; ; attempt++) {
     const answer = await perform(t, test, step);
     if (!until || isMet(until, answer.root)) return answer;
     demand(attempt < max_attempts, `${until} within ${max_attempts} attempts`, answer.root);
-    await sleep(delay_ms * (backoff === "linear" ? attempt : backoff === "exponential" ? 2 ** (attempt - 1) : 1));
+    await pause(t, delay_ms * (backoff === "linear" ? attempt : backoff === "exponential" ? 2 ** (attempt - 1) : 1));
   }
 }
 
-export async function runSteps(t: Tester, written: ActsTest, documentVariables: Fields): Promise<void> {
-  const variables: Variables = new Map([...Object.entries(documentVariables), ["baseUrl", t.link.url]]);
+/** Section 5.5 of the format lets a source be named without braces. */
+function demandFilled({ source, ...assertion }: Fields, variables: Variables): void {
+  const reference = typeof source === "string" && !source.includes("{{") ? `{{${source}}}` : source;
+  demandAssertion(fill({ ...assertion, source: reference }, variables));
+}
+
+export async function runSteps(t: Tester, written: ActsTest): Promise<void> {
+  const variables: Variables = new Map([["baseUrl", t.link.url]]);
   // Whatever webhook the test names, in its requests and its expectations, becomes the suite's own listener.
   const named = webhookUrlsIn(written);
   const own = named.length > 0 ? (await t.run.webhooks.create()).url : "";
-  const test = mapTexts(written, (text) => (named.includes(text) ? own : text)) as ActsTest;
+  const test = mapTexts(written, (text) => (named.includes(text) ? own : text));
 
   for (const { assertion, assertions, description: _, ...template } of test.steps) {
     const step = fill(template as Step, variables);
-    await sleep(step.delay_ms ?? 0);
+    await pause(t, step.delay_ms ?? 0);
     if (step.operation || step.raw) {
       const answer = await performUntilMet(t, test, step);
       demandExpected(t, step, answer);
@@ -153,7 +142,7 @@ export async function runSteps(t: Tester, written: ActsTest, documentVariables: 
         variables.set(`${step.id}.${name}`, value);
       }
     }
-    for (const each of assertionsOf({ assertion, assertions })) demandAssertion(fill(each, variables));
+    for (const each of assertionsOf({ assertion, assertions })) demandFilled(each, variables);
   }
-  for (const each of assertionsOf(test)) demandAssertion(fill(each, variables));
+  for (const each of assertionsOf(test)) demandFilled(each, variables);
 }
