@@ -13,3 +13,10 @@ test("a written baseline lists the failures", () => {
   ];
   expect(parseBaseline(baselineOf({ results }))).toEqual(["a.b grpc/0.3"]);
 });
+
+test.for(["\n", "\r\n", "\r"])("a comment ends at the line end %j", (end) => {
+  expect(parseBaseline(["# Known", "card.max-age card", "list.since"].join(end))).toEqual([
+    "card.max-age card",
+    "list.since",
+  ]);
+});

@@ -4,7 +4,7 @@ import type { Report, Result } from "../results.js";
 
 /** The entries of a baseline file: one a line, with comments after a `#` that begins a word. */
 export function parseBaseline(text: string): string[] {
-  const lines = text.split("\n").map((line) => line.replace(/(^|\s)#.*/s, "").trim());
+  const lines = text.split(/[\r\n]/).map((line) => line.replace(/(^|\s)#.*/s, "").trim());
   return lines.filter((line) => line !== "");
 }
 
