@@ -1,9 +1,9 @@
 // A small JSON-RPC client that can be made to get one thing wrong.
 import { createParser } from "eventsource-parser";
 
-async function resultsOf(response, { parse, decodesEachChunk }) {
+async function resultsOf(response, { parse, decodesEachChunk, keepsBom }) {
   if (!response.headers.get("content-type").includes("event-stream")) return [await response.json()];
-  const decoder = new TextDecoder();
+  const decoder = new TextDecoder("utf-8", { ignoreBOM: keepsBom });
   let text = "";
   for await (const bytes of response.body) text += decoder.decode(bytes, { stream: !decodesEachChunk });
   const events = [];

@@ -32,16 +32,10 @@ export interface ClientCheck {
 const ALL: Binding[] = ["jsonrpc", "rest", "grpc"];
 const HTTP: Binding[] = ["jsonrpc", "rest"];
 
-function clientCheck(
-  id: string,
-  title: string,
-  {
-    rule,
-    scenario,
-    bindings = ALL,
-    verify = demandAnswered,
-  }: Partial<Omit<ClientCheck, "rule">> & { rule: RuleId; scenario: Scenario },
-): ClientCheck {
+type Definition = { rule: RuleId; scenario: Scenario } & Partial<Pick<ClientCheck, "bindings" | "verify">>;
+
+function clientCheck(id: string, title: string, definition: Definition): ClientCheck {
+  const { rule, scenario, bindings = ALL, verify = demandAnswered } = definition;
   return { id, title, tier: "scripted", rule: ruleById(rule), scenario, bindings, verify };
 }
 
@@ -220,10 +214,13 @@ const streams = [
   awkwardStream("multi-line", "whose events have several data lines", {
     spell: (json) => [`data: ${json.replace("{", "{\ndata: ")}\n\n`],
   }),
-  awkwardStream("comments", "with a byte order mark, comments, ids and retry times", {
-    spell: (json, index) => [
-      `${index === 0 ? "\ufeff" : ""}: keep-alive\n\nretry: 100\n\nid: ${index}\nevent: message\ndata: ${json}\n\n`,
-    ],
+  awkwardStream("comments", "with comments, ids and retry times", {
+    spell: (json, index) => [`: keep-alive\n\nretry: 100\n\nid: ${index}\nevent: message\ndata: ${json}\n\n`],
+  }),
+  // A client that keeps the mark loses the first line, so the whole answer is on it.
+  awkwardStream("bom", "that begins with a byte order mark", {
+    ending: "reply",
+    spell: (json) => [`\ufeffdata: ${json}\n\n`],
   }),
   awkwardStream("split", "that is cut in the middle of lines and characters", { spell: splitAwkwardly }),
   awkwardStream("large", "with an event of 2 MB", { padding: 2_000_000 }, ALL),

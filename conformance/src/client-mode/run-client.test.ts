@@ -22,6 +22,10 @@ test("a client of one binding passes there, and the others do not apply", async 
   expect(withStatus(report, "pass")).toEqual(report.results.filter((result) => result.interface === "jsonrpc/1.0"));
 });
 
+test("a run for 0.3 alone is refused, rather than made in 1.0", async () => {
+  await expect(runClientConformance(naiveClient(), { versions: ["0.3"] })).rejects.toThrow("only in version 1.0");
+});
+
 const params = (fields) => ({ request: (body) => Object.assign(body.params, fields) });
 const message = (fields) => ({ request: (body) => Object.assign(body.params.message, fields) });
 const header = (name, value) => ({ request: (_, headers) => Object.assign(headers, { [name]: value }) });
@@ -58,6 +62,7 @@ const FLAWS = {
   "streams.no-space": splitsOnBlankLines,
   "streams.multi-line": splitsOnBlankLines,
   "streams.comments": splitsOnBlankLines,
+  "streams.bom": { keepsBom: true, parse: (text) => text.match(/(?<=^data: ).*/gm) ?? [] },
   "streams.split": { decodesEachChunk: true },
   "streams.large": { parse: (text) => splitsOnBlankLines.parse(text).map((event) => event.slice(0, 65_536)) },
   "streams.cut": { succeeded: /result/ },

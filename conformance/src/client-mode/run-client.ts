@@ -59,6 +59,7 @@ export async function runClientConformance(
 ): Promise<Report> {
   const started = new Date();
   const settings = settingsOf({ ...options, concurrency: options.concurrency ?? 4 });
+  if (settings.versions?.includes("1.0") === false) throw new Error("A client can be tested only in version 1.0");
   if (settings.signal) setMaxListeners(0, settings.signal);
   const client = typeof subject === "string" ? commandClient(subject) : subject;
   const name = typeof subject === "string" ? subject : "a client";

@@ -7,12 +7,11 @@ import { Server, ServerCredentials, type ServerWritableStream, status } from "@g
 import { V1 } from "../dialects/v1.js";
 import { type Fields, fieldsOf, parseJson } from "../json.js";
 import { type Listening, listen, readText } from "../listen.js";
-import { type Binding, type Headers, newExchange, OPERATIONS } from "../wire/exchange.js";
+import { BINDING_NAMES, type Binding, type Headers, newExchange, OPERATIONS } from "../wire/exchange.js";
 import { headersFrom } from "../wire/grpc.js";
 import { recogniseRest } from "../wire/recognise.js";
 import { type Received, type Responder, responderFor, type Scenario } from "./scenario.js";
 
-const BINDING_NAMES = { jsonrpc: "JSONRPC", rest: "HTTP+JSON", grpc: "GRPC" };
 const BASE_PATH = "/agent";
 const REFUSAL = "The scenario refuses this call";
 const ERROR_INFO = {
@@ -23,7 +22,7 @@ const ERROR_INFO = {
 
 type Answerer = (call: Omit<Received, "index">) => ReturnType<Responder>;
 
-export interface ScenarioServer extends Listening {
+interface ScenarioServer extends Listening {
   received: Received[];
 }
 
@@ -39,7 +38,7 @@ export async function serveScenario(
     entries.map((_, index) => {
       const answerer: Answerer = (call) => {
         received.push({ ...call, index });
-        return respond({ ...call, index });
+        return respond(call.operation);
       };
       return binding === "grpc" ? grpcEndpoint(answerer) : httpEndpoint(binding, scenario, answerer);
     }),

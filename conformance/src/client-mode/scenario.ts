@@ -31,7 +31,7 @@ export interface Received {
 }
 
 /** Undefined stands for an error. */
-export type Responder = (call: Received) => Fields[] | undefined;
+export type Responder = (operation: Operation | undefined) => Fields[] | undefined;
 
 /** The client must print these, which it can have only from reading the whole answer. */
 export function newAnswer(): [string, string] {
@@ -56,7 +56,7 @@ export function responderFor(scenario: Scenario, [first, second]: [string, strin
     { statusUpdate: update({ status: last }) },
   ];
 
-  return ({ operation }) => {
+  return (operation) => {
     if (ending === "error") return undefined;
     if (operation === "getTask") return [finished];
     if (operation === "sendMessage") return [ending === "reply" ? reply : { task: finished, ...extra }];
