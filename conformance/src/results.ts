@@ -19,7 +19,8 @@ export interface Result {
   tier: Tier;
   /** Such as `grpc/1.0`. It is `card` for the checks of the card. */
   interface: string;
-  rule: { id: string; level: Level /** Such as `1.0 §3.1.1`. */; section: string; text: string };
+  /** Its section is such as `1.0 §3.1.1`. */
+  rule: { id: string; level: Level; section: string; text: string };
   status: Status;
   /** Why it was not applicable, or could not be tested. */
   reason?: string;
@@ -68,6 +69,8 @@ export interface Report {
   messagesSent: number;
   counts: Record<Status, number>;
   coverage: Coverage;
+  /** The ids of the rules that bind the subject but cannot be seen from outside. */
+  unobservableRules: string[];
   results: Result[];
 }
 

@@ -1,13 +1,15 @@
 // A page that needs nothing else: no script, font or image. Every value goes through `escapeMarkup`.
 import { RULES } from "../catalogue/index.js";
 import { areaOf, type Report, type Result } from "../results.js";
+import { escapeMarkup } from "./escape.js";
 import { STYLE } from "./html-style.js";
 import {
   columnsOf,
   describeCoverage,
-  describeFailure,
+  describeEvidence,
+  describeFinding,
+  describeStale,
   describeVerdict,
-  escapeMarkup,
   groupBy,
   STATUS_NAMES,
 } from "./summary.js";
@@ -63,20 +65,19 @@ known failure · <span class="warn">?</span> could not test · – not applicabl
 }
 
 function failure(result: Result): Markup {
-  const lines = describeFailure(result);
-  const exchange = lines.slice(4).join("\n");
+  const exchange = describeEvidence(result).join("\n").trimStart();
   return html`<section id="${anchorOf(result)}">
 <h3 class="${toneOf(result)}">${result.check} on ${result.interface}${result.known ? " (known)" : ""}</h3>
-<p>${result.title}</p><pre>${lines.slice(0, 3).join("\n")}</pre>
+<p>${result.title}</p><pre>${describeFinding(result).join("\n")}</pre>
 ${exchange && html`<details><summary>The exchange, and a command that repeats it</summary><pre>${exchange}</pre></details>`}</section>`;
 }
 
-function unobservable({ coverage, party }: Report): Markup {
-  const rows = RULES.filter((rule) => rule.party === party && rule.unobservable).map(
+function unobservable({ unobservableRules }: Report): Markup {
+  if (unobservableRules.length === 0) return html``;
+  const rows = RULES.filter(({ id }) => unobservableRules.includes(id)).map(
     ({ level, sections, text, unobservable: why = "" }) =>
       html`<tr><td>${level}</td><td>${sections["1.0"] ?? `0.3: ${sections["0.3"]}`}</td><td>${text}</td><td class="muted">${why}</td></tr>`,
   );
-  if (coverage.unobservable === 0) return html``;
   return html`<h2>Not covered</h2><details><summary>Rules that cannot be seen from outside</summary><table>${rows}</table></details>`;
 }
 
@@ -85,7 +86,7 @@ export function htmlReport(report: Report): string {
   const remarks = [
     ...describeCoverage(report),
     ...report.obstacles,
-    ...report.staleBaseline.map((entry) => `No longer fails, so remove it from the baseline: ${entry}`),
+    ...report.staleBaseline.map(describeStale),
     ...report.notes,
   ];
   return html`<!doctype html>

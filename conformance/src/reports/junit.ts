@@ -1,7 +1,8 @@
 // JUnit XML: a suite for each interface. Only what fails the run is a failure, so a CI page agrees with the exit code.
 import type { Report, Result } from "../results.js";
 import { failsRun } from "../run/verdict.js";
-import { describeFailure, escapeMarkup, groupBy, STATUS_NAMES } from "./summary.js";
+import { escapeMarkup } from "./escape.js";
+import { describeFailure, groupBy, STATUS_NAMES } from "./summary.js";
 
 interface Case {
   suite: string;

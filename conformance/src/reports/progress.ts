@@ -1,6 +1,6 @@
 import type { ConformanceOptions } from "../options.js";
+import { oneLine } from "./escape.js";
 import { describePlan } from "./summary.js";
-import { oneLine } from "./terminal.js";
 
 const REDRAW_MS = 80;
 

@@ -2,7 +2,9 @@ import { chromium } from "playwright-core";
 import { expect, test } from "vitest";
 import { findProgram } from "../../../scripts/test/programs.js";
 import { error } from "../../test/broken/kinds.js";
+import { serveScriptedSdkV03 } from "../../test/official-sdk-v03.js";
 import { JSON_RPC_V1, runAgainst } from "../../test/run.js";
+import { runConformance } from "../run/run-conformance.js";
 import { htmlReport } from "./html.js";
 import { junitReport } from "./junit.js";
 import { progressTo } from "./progress.js";
@@ -43,6 +45,14 @@ test("a server's text cannot steer the terminal or start a line", () => {
   expect(text).toContain("forged");
   expect(text).not.toMatch(/^\s*::/m);
   for (const char of ["\u001b", "\u202e", "\u0000"]) expect(text).not.toContain(char);
+});
+
+test("the page lists as not covered only the rules of the agent's versions", async () => {
+  const { url, close } = await serveScriptedSdkV03();
+  const old = await runConformance(url, { only: ["card"] }).finally(close);
+  const [, list] = htmlReport(old).split("Not covered");
+  expect(list.match(/<tr>/g)).toHaveLength(old.coverage.unobservable);
+  expect(old.coverage.unobservable).toBeLessThan(report.coverage.unobservable);
 });
 
 test.skipIf(!CHROMIUM)("in a browser, the page and the XML keep a server's text as text", async () => {

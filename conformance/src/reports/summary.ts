@@ -1,5 +1,6 @@
 // What every report says, whatever its format.
 import type { Plan, Report, Result, Status } from "../results.js";
+import type { WireRequest, WireResponse } from "../wire/exchange.js";
 
 export const STATUS_NAMES: Record<Status, string> = {
   pass: "pass",
@@ -8,23 +9,13 @@ export const STATUS_NAMES: Record<Status, string> = {
   "could-not-test": "could not test",
 };
 
-/** Text from a server may hold escape sequences, characters that reorder a line, or ones that XML forbids. */
-export function printable(text: string): string {
-  return text.replaceAll(
-    /(?![\n\t\u200d])[\p{Cc}\p{Cf}\p{Cs}\u2028\u2029\ufffe\uffff]/gu,
-    (char) => `\\u${char.codePointAt(0)?.toString(16).padStart(4, "0")}`,
-  );
-}
-
-export function escapeMarkup(text: string): string {
-  return printable(text).replaceAll(/[&<>"']/g, (char) => `&#${char.charCodeAt(0)};`);
-}
-
 export function groupBy<T>(items: T[], keyOf: (item: T) => string): Map<string, T[]> {
   const groups = new Map<string, T[]>();
   for (const item of items) {
     const key = keyOf(item);
-    if (!groups.get(key)?.push(item)) groups.set(key, [item]);
+    const group = groups.get(key) ?? [];
+    group.push(item);
+    groups.set(key, group);
   }
   return groups;
 }
@@ -70,30 +61,35 @@ export function describeCoverage({ counts, coverage, results, messagesSent, dura
   ];
 }
 
-function describeRule({ rule }: Result): string {
-  return `${rule.level} (${rule.section}): ${rule.text}`;
+export function describeStale(entry: string): string {
+  return `No longer fails, so remove it from the baseline: ${entry}`;
+}
+
+export function describeFinding({ rule, failure }: Result): string[] {
+  return [
+    `Rule:     ${rule.level} (${rule.section}): ${rule.text}`,
+    `Expected: ${failure?.expected}`,
+    `Actual:   ${failure?.actual}`,
+  ];
+}
+
+function wireLines(arrow: string, { headers, body = "" }: WireRequest | WireResponse): string[] {
+  const headerLines = Object.entries(headers).map(([name, value]) => `${name}: ${value}`);
+  return [...headerLines, ...body.split(/\r?\n/).filter(Boolean)].map((line) => `${arrow} ${line}`);
+}
+
+/** Each exchange of a failure, after an empty line. */
+export function describeEvidence({ failure }: Result): string[] {
+  return (failure?.evidence ?? []).flatMap(({ request, response, reproduce }) => [
+    "",
+    `> ${request.method} ${request.url}`,
+    ...wireLines(">", request),
+    ...(response ? [`< ${response.status}`, ...wireLines("<", response)] : []),
+    `$ ${reproduce}`,
+  ]);
 }
 
 /** A failure in full, as plain lines. */
 export function describeFailure(result: Result): string[] {
-  const { expected, actual, evidence = [] } = result.failure ?? {};
-  const headerLines = (arrow: string, headers: Record<string, string>): string[] =>
-    Object.entries(headers).map(([name, value]) => `${arrow} ${name}: ${value}`);
-  const bodyLines = (arrow: string, body = ""): string[] =>
-    body.split(/\r?\n/).flatMap((line) => (line === "" ? [] : `${arrow} ${line}`));
-  return [
-    `Rule:     ${describeRule(result)}`,
-    `Expected: ${expected}`,
-    `Actual:   ${actual}`,
-    ...evidence.flatMap(({ request, response, reproduce }) => [
-      "",
-      `> ${request.method} ${request.url}`,
-      ...headerLines(">", request.headers),
-      ...bodyLines(">", request.body),
-      ...(response
-        ? [`< ${response.status}`, ...headerLines("<", response.headers), ...bodyLines("<", response.body)]
-        : []),
-      `$ ${reproduce}`,
-    ]),
-  ];
+  return [...describeFinding(result), ...describeEvidence(result)];
 }

@@ -1,17 +1,18 @@
 // The report for a terminal: failures, then the matrix, then the verdict.
 import { styleText } from "node:util";
 import { areaOf, type Report, type Result } from "../results.js";
+import { oneLine } from "./escape.js";
 import {
   columnsOf,
   describeCoverage,
   describeFailure,
+  describeStale,
   describeVerdict,
   groupBy,
-  printable,
   STATUS_NAMES,
 } from "./summary.js";
 
-export interface TerminalOptions {
+interface TerminalOptions {
   color?: boolean;
   /** A row for each check rather than for each area, and each failure on every interface. */
   verbose?: boolean;
@@ -29,18 +30,13 @@ export function terminalReport(report: Report, { color = false, verbose = false 
     skips(report),
     [
       ...report.notes.map((note) => `Note: ${oneLine(note)}`),
-      ...report.staleBaseline.map((entry) => `No longer fails, so remove it from the baseline: ${oneLine(entry)}`),
+      ...report.staleBaseline.map((entry) => oneLine(describeStale(entry))),
       ...report.obstacles.map((obstacle) => paint("yellow", oneLine(obstacle))),
     ],
     [paint(tone, describeVerdict(report)), ...(report.results.length > 0 ? describeCoverage(report) : [])],
   ];
   const blocks = sections.filter((lines) => lines.length > 0).map((lines) => lines.join("\n"));
   return `${blocks.join("\n\n")}\n`;
-}
-
-/** A server's line break could otherwise forge a line of the report, or a command to a CI runner. */
-export function oneLine(text: string): string {
-  return printable(text).replaceAll("\n", "\\n");
 }
 
 function failures({ results }: Report, verbose: boolean, paint: Paint): string[][] {

@@ -40,6 +40,7 @@ export function reportOf({ started, rules, checkIds, ...findings }: Findings, op
     staleBaseline: stale,
     counts,
     coverage: coverageOf(rules, results),
+    unobservableRules: rules.filter(({ unobservable }) => unobservable).map(({ id }) => id),
     results,
   };
 }
