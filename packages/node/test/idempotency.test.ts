@@ -2,7 +2,7 @@
 import { referenceAgent } from "@a2a-es/conformance/reference-agent";
 import { A2AError, bearer, memoryStore } from "@a2a-es/server";
 import { expect, test, vi } from "vitest";
-import { collect, outline, start, TRANSPORTS, userMessage } from "./harness.js";
+import { collect, mock, outline, start, TRANSPORTS, userMessage } from "./harness.js";
 
 const keyed = (key = "key") => ({ headers: { "idempotency-key": key } });
 
@@ -106,4 +106,32 @@ test("a write that landed but was reported as lost is not made twice", async () 
   await expect(remote.sendMessage(request, keyed())).rejects.toThrow("Lost");
   const { task } = await remote.sendMessage(request, keyed());
   expect((await remote.listTasks({ contextId: "c" })).tasks).toMatchObject([{ id: task.id }]);
+});
+
+test("a retry whose first attempt lands only now gives its webhook every event since the message", async () => {
+  const store = memoryStore();
+  const hook = await mock((_request, response) => response.end());
+  const remote = await (await start(undefined, { store, push: { allow: ["127.0.0.1"] } })).client({ retries: 0 });
+  const { id: taskId, contextId } = (await remote.send("ask")).task;
+  const configuration = { taskPushNotificationConfig: { url: hook.url } };
+  const request = { message: userMessage("answer", { taskId }), configuration };
+  const send = () => remote.sendMessage(request, { headers: { "idempotency-key": "k" } });
+  const append = vi.spyOn(store, "append").mockRejectedValueOnce(new A2AError("UNAVAILABLE", "No answer"));
+  await expect(send()).rejects.toMatchObject({ code: "UNAVAILABLE" });
+
+  // The retry loads the task for its key, for an outcome, and then to continue it.
+  const load = store.load.bind(store);
+  const landThenLoad = async (...query) => {
+    const state = "TASK_STATE_COMPLETED";
+    const events = [...append.mock.calls[0][1].events, { statusUpdate: { taskId, contextId, status: { state } } }];
+    await store.append(taskId, { events, expect: {}, set: { state } });
+    return load(...query);
+  };
+  vi.spyOn(store, "load")
+    .mockImplementationOnce(load)
+    .mockImplementationOnce(load)
+    .mockImplementationOnce(landThenLoad);
+  await send();
+  const heard = () => outline(hook.requests.map(({ text }) => JSON.parse(text)));
+  await expect.poll(heard, { timeout: 5000 }).toEqual(["WORKING", "COMPLETED"]);
 });

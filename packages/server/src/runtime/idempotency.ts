@@ -2,6 +2,7 @@
 import { type A2AError, invalidParams, type Message, type Task } from "@a2a-es/core";
 import { sha256 } from "@a2a-es/core/binding";
 import type { Records } from "../store/records.js";
+import type { Snapshot } from "../store/task-store.js";
 import { sleep } from "./clock.js";
 import { newId } from "./events.js";
 import { scopeOf } from "./runtime.js";
@@ -74,13 +75,18 @@ function countNamesakes({ history = [] }: Task, { messageId, role }: Message): n
 
 /** The task's log, not the record, says whether an attempt took effect: a crash can come between the two. */
 async function outcomeSoFar(send: Send, keyed: Keyed): Promise<StartedTask | Message | undefined> {
-  const { runtime, request, context } = send;
+  const { runtime, context } = send;
   if (keyed.reply) return keyed.reply;
   if (keyed.done) return rejoin(runtime, await runtime.load(keyed.taskId, {}, context));
   const snapshot = await runtime.store.load(keyed.taskId, {});
-  if (!snapshot || countNamesakes(snapshot.task, request.message) <= keyed.namesakes) return undefined;
+  return snapshot && rejoinIfTaken(send, keyed, snapshot);
+}
+
+async function rejoinIfTaken(send: Send, keyed: Keyed, snapshot: Snapshot): Promise<StartedTask | undefined> {
+  if (countNamesakes(snapshot.task, send.request.message) <= keyed.namesakes) return undefined;
+  // The attempt that landed may not have got as far as its webhook.
   await addSentWebhook(send, keyed.taskId, keyed.length);
-  return rejoin(runtime, snapshot);
+  return rejoin(send.runtime, snapshot);
 }
 
 interface Lock {
@@ -111,9 +117,12 @@ interface Attempt {
 }
 
 async function attempt(send: Send, { records, key, keyed, lock }: Attempt): Promise<StartedTask | Message> {
-  const isTaken = (task: Task): boolean => countNamesakes(task, send.request.message) > keyed.namesakes;
   try {
-    const started = await startTurn({ ...send, newTaskId: keyed.taskId, isTaken });
+    const started = await startTurn({
+      ...send,
+      newTaskId: keyed.taskId,
+      rejoinIfTaken: (snapshot) => rejoinIfTaken(send, keyed, snapshot),
+    });
     // A direct reply is kept nowhere else, so it is stored before it is given. A task speaks for itself.
     if ("parts" in started) await records.put(key, { ...keyed, done: true, reply: started }, KEPT);
     else records.put(key, { ...keyed, done: true }, KEPT).catch(() => {});

@@ -4,7 +4,7 @@ import type { Snapshot, TaskHead } from "../store/task-store.js";
 import { within } from "./clock.js";
 import { openingStatus } from "./events.js";
 import { type Runtime, scopeOf } from "./runtime.js";
-import { folderOf, rejoin, type Send, type StartedTask } from "./send.js";
+import { folderOf, type Send, type StartedTask } from "./send.js";
 import { AgentTurn } from "./turn.js";
 import { addSentWebhook, checkRoomForSentWebhook } from "./webhook-configs.js";
 
@@ -14,16 +14,11 @@ const HANDOVER_MS = 2000;
 export async function continueTask(send: Send, taskId: string): Promise<StartedTask> {
   const { runtime, request, context } = send;
   const hasWebhook = request.configuration?.taskPushNotificationConfig !== undefined;
-  let lengthBefore: number | undefined;
   for (let waited = false; ; ) {
     const snapshot = await runtime.load(taskId, {}, context);
-    const { head, task } = snapshot;
-    if (send.isTaken?.(task)) {
-      // The earlier attempt has landed only just now, and may not have got as far as its webhook.
-      await addSentWebhook(send, taskId, lengthBefore ?? head.length - 1);
-      return rejoin(runtime, snapshot);
-    }
-    lengthBefore = head.length;
+    const { head } = snapshot;
+    const rejoined = send.rejoinIfTaken && (await send.rejoinIfTaken(snapshot));
+    if (rejoined) return rejoined;
     checkContinuable(head, request.message);
     if (isBusy(head)) {
       if (waited || !isInterrupted(head.state)) throw taskIsRunning(taskId);

@@ -12,8 +12,8 @@ export interface Send {
   context: CallContext;
   /** The id for a new task, if it has been chosen already. */
   newTaskId?: string;
-  /** Whether the task has taken this very message already, from an earlier attempt to send it. */
-  isTaken?(task: Task): boolean;
+  /** Picks the task up if it has taken this very message already, from an earlier attempt to send it. */
+  rejoinIfTaken?(snapshot: Snapshot): Promise<StartedTask | undefined>;
 }
 
 /** A task that is under way. Its follower must be released. */
