@@ -99,7 +99,7 @@ const translations: Translations = {
     name: "tasks/pushNotificationConfig/delete",
     ...webhookName,
     draftRequest(input) {
-      if (!object(input).pushNotificationConfigId) throw missing("pushNotificationConfigId", "a non-empty string");
+      if (!object(input).pushNotificationConfigId) missing("pushNotificationConfigId", "a non-empty string");
       return webhookName.draftRequest(input);
     },
     draftResponse: () => ({}),
