@@ -46,6 +46,8 @@ test("a signed card is verified only by a key that the user names, and only whil
     "card.json": savedOnWindows(CARD),
     "key.pem": `\uFEFF${privateKey.export({ type: "pkcs8", format: "pem" })}`.replaceAll("\n", "\r\n"),
     "public.pem": publicKey.export({ type: "spki", format: "pem" }),
+    "cr.pem": publicKey.export({ type: "spki", format: "pem" }).replaceAll("\n", "\r"),
+    "empty.json": "{}",
     "other.pem": generateKeyPairSync("ed25519").publicKey.export({ type: "spki", format: "pem" }),
   });
   const { out } = await cli.run("card sign card.json --key key.pem --jwks-out keys.json".split(" "));
@@ -54,6 +56,7 @@ test("a signed card is verified only by a key that the user names, and only whil
   const lines = [
     "signed.json --jwks keys.json",
     "signed.json --jwks public.pem",
+    "signed.json --jwks cr.pem",
     "signed.json",
     "signed.json --jwks other.pem",
     "forged.json --jwks keys.json",
@@ -61,5 +64,9 @@ test("a signed card is verified only by a key that the user names, and only whil
   const results = await Promise.all(lines.map((line) => cli.run(["card", "get", ...line.split(" ")])));
   expect(
     results.map(({ code, out, err }) => `${code} ${/(?:Signature:|signature is) (\w+)/.exec(out + err)?.[1]}`),
-  ).toEqual(["0 verified", "0 verified", "0 unverifiable", "1 unverifiable", "1 invalid"]);
+  ).toEqual(["0 verified", "0 verified", "0 verified", "0 unverifiable", "1 unverifiable", "1 invalid"]);
+  expect(await cli.run("card get signed.json --jwks empty.json".split(" "))).toMatchObject({
+    code: 2,
+    err: expect.stringContaining("empty.json is not a public key: it holds neither a JWK"),
+  });
 });

@@ -147,6 +147,16 @@ describe("untidy answers", () => {
       await expect(remote.stream("go").result()).rejects.toMatchObject({ code: "UNSUPPORTED_OPERATION" });
   });
 
+  test("an error that is not an object is still no success", async () => {
+    const { remote } = await scriptedAgent({
+      DeleteTaskPushNotificationConfig: ({ answer }) => answer({ result: null, error: "boom" }),
+    });
+    await expect(remote.deleteTaskPushNotificationConfig({ taskId: "t", id: "w" })).rejects.toMatchObject({
+      code: "INVALID_AGENT_RESPONSE",
+      message: expect.stringContaining("boom"),
+    });
+  });
+
   test("a malformed result names its field", async () => {
     const { remote } = await scriptedAgent({ GetTask: ({ answer }) => answer(task("DONE")) });
     await expect(remote.getTask({ id: "t" })).rejects.toMatchObject({

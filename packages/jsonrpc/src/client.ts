@@ -50,7 +50,7 @@ function resultOf(json: unknown, id: number, reply: HttpReply): unknown {
     const { code, message, data } = json.error;
     throw errorFromWire({ jsonRpc: code, message, details: data, http: reply.status, header: reply.header });
   }
-  if (!isObject(json) || !("result" in json) || reply.status >= 300)
+  if (!isObject(json) || json.error || !("result" in json) || reply.status >= 300)
     throw unexpectedReply(reply, JSON.stringify(json) ?? "");
   // Some servers turn the id into a string.
   if (String(json.id) !== String(id)) throw invalidResponse(`it answers request ${JSON.stringify(json.id)}, not ${id}`);

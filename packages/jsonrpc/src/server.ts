@@ -23,9 +23,10 @@ import { eventStream } from "@a2a-es/sse";
 import type { JsonRpcDialect } from "./dialect.js";
 
 /** These mean something to proxies and HTTP clients, so they keep their status. Other errors travel in a 200. */
-const HTTP_LEVEL = new Set([401, 403, 405, 413, 415, 429, 503]);
+const HTTP_LEVEL = new Set([401, 403, 413, 415, 429, 503]);
 
 const NUMERIC_ID = /"id"\s*:\s*(-?\d[\d.eE+-]*)/g;
+const PLAIN_TEXT = { "content-type": "text/plain; charset=utf-8", "x-content-type-options": "nosniff" };
 
 /** The server half of the JSON-RPC binding (section 9). */
 export function jsonRpcHandler(
@@ -73,9 +74,10 @@ export function jsonRpcHandler(
     } catch (thrown) {
       const error = publicError(endpoint, thrown, call);
       const status = spellingOf(error).http;
+      // A notification must get no JSON-RPC response (JSON-RPC 2.0, section 4.1), so HTTP alone tells of its failure.
+      if (id === undefined) return { status, headers: { ...PLAIN_TEXT, ...errorHeaders(error) }, body: error.message };
       return {
-        // A notification has no response to carry its failure, so HTTP must.
-        status: HTTP_LEVEL.has(status) || id === undefined ? status : 200,
+        status: HTTP_LEVEL.has(status) ? status : 200,
         headers: { "content-type": "application/json", ...errorHeaders(error) },
         body: errorText(error, dialectForError(dialects, request, route), id),
       };

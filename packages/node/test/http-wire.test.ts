@@ -333,3 +333,12 @@ test.each(["x-a2a-extensions", "a2a-extensions"])("a 0.3 caller may name its ext
   const { result } = await rpc(url, "message/send", { message }, { "a2a-version": "0.3", [header]: "urn:needed" });
   expect(result.parts).toEqual([{ kind: "text", text: "urn:needed" }]);
 });
+
+test("a notification that fails gets its cause, and no JSON-RPC response", async () => {
+  const response = await post((await start()).url, { jsonrpc: "2.0", method: "GetTask", params: { id: "none" } });
+  expect([response.status, response.headers.get("content-type"), await response.text()]).toEqual([
+    404,
+    "text/plain; charset=utf-8",
+    'There is no task "none"',
+  ]);
+});

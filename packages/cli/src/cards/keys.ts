@@ -5,7 +5,7 @@ import { CliError, messageOf } from "../errors.js";
 import { readText } from "../files.js";
 
 function readKey(path: string, kind: string, parse: (text: string) => object): object {
-  const text = readText(path).trim();
+  const text = readText(path).trim().replace(/\r\n?/g, "\n");
   try {
     return parse(text);
   } catch (error) {
@@ -25,9 +25,12 @@ export function readPrivateKey(path: string): SigningKey {
 
 export function readPublicKeys(source: string): TrustedKey {
   if (/^https?:\/\//.test(source)) return new URL(source);
-  return readKey(source, "a public key", (text) =>
-    text.startsWith("{") ? JSON.parse(text) : createPublicKey(text).export({ format: "jwk" }),
-  );
+  return readKey(source, "a public key", (text) => {
+    if (!text.startsWith("{")) return createPublicKey(text).export({ format: "jwk" });
+    const json = JSON.parse(text);
+    if (json.kty || Array.isArray(json.keys)) return json;
+    throw new Error("it holds neither a JWK nor a set of them");
+  });
 }
 
 export function publicHalf(key: SigningKey): object {
