@@ -19,7 +19,7 @@ import type { SqlStoreOptions } from "./options.js";
 import { sqlLeases } from "./sql-leases.js";
 import { SqlRecords } from "./sql-records.js";
 import { SqlWebhooks } from "./sql-webhooks.js";
-import { listTasks, readHead, readSlice, snapshotsOf } from "./task-queries.js";
+import { listTasks, readHead, readSlice, readSnapshot } from "./task-queries.js";
 import { advancement, creation, TERMINAL } from "./task-rows.js";
 import { toColumn } from "./text.js";
 
@@ -77,9 +77,8 @@ export class SqlStore implements TaskStore {
     return reading;
   }
 
-  async load(id: string, view: TaskView): Promise<Snapshot | undefined> {
-    const head = await this.head(id);
-    return head && (await snapshotsOf(this.#database, [head], view))[0];
+  load(id: string, view: TaskView): Promise<Snapshot | undefined> {
+    return readSnapshot(this.#database, id, view);
   }
 
   list(query: TaskQuery): Promise<TaskPage> {

@@ -34,13 +34,30 @@ export async function readSlice(
   return rows.length > 0 ? { head, events: rows.map(({ body }) => JSON.parse(body)) } : undefined;
 }
 
+/** One statement, in which the head comes with the first event. */
+export async function readSnapshot(database: Database, id: string, view: TaskView): Promise<Snapshot | undefined> {
+  const rows = await database.read<HeadRow & { body: string }>(
+    `SELECT ${HEAD}, body FROM a2a_events LEFT JOIN a2a_tasks ON number = 1 AND id = $1
+     WHERE task_id = $1 ${within(view)} ORDER BY number`,
+    [toColumn(id)],
+  );
+  const folder = new TaskFolder();
+  for (const { body } of rows) folder.add(JSON.parse(body));
+  const task = folder.snapshot(view);
+  return task && { head: headOf(rows[0] as HeadRow), task };
+}
+
+function within({ artifacts }: TaskView): string {
+  return artifacts === false ? "AND artifact = 0" : "";
+}
+
 /** Folds each task's log up to its head. A task that has been deleted meanwhile is left out. */
-export async function snapshotsOf(database: Database, heads: TaskHead[], view: TaskView): Promise<Snapshot[]> {
+async function snapshotsOf(database: Database, heads: TaskHead[], view: TaskView): Promise<Snapshot[]> {
   if (heads.length === 0) return [];
   const folds = new Map(heads.map((head) => [toColumn(head.id), { head, folder: new TaskFolder() }]));
   const rows = await database.read<{ task_id: string; number: number; body: string }>(
     `SELECT task_id, number, body FROM a2a_events
-     WHERE ${database.dialect.isIn("task_id", "$1")} ${view.artifacts === false ? "AND artifact = 0" : ""}
+     WHERE ${database.dialect.isIn("task_id", "$1")} ${within(view)}
      ORDER BY task_id, number`,
     [[...folds.keys()]],
   );
