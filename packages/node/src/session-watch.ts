@@ -1,5 +1,4 @@
 import { constants, type Http2Stream, type ServerHttp2Session } from "node:http2";
-import { releaseStream } from "@a2a-es/core/node";
 
 export interface SessionLimits {
   silenceMs: number;
@@ -20,7 +19,6 @@ export function watchSession(session: ServerHttp2Session, { silenceMs, requestMs
 
   function forget(this: Http2Stream): void {
     streams.delete(this);
-    releaseStream(this);
   }
 
   function check(): void {

@@ -24,7 +24,7 @@ import {
 } from "@connectrpc/connect-node";
 import { credentials, Metadata, Server, ServerCredentials } from "@grpc/grpc-js";
 import { generate } from "selfsigned";
-import { describe, expect, onTestFinished, test } from "vitest";
+import { describe, expect, onTestFinished, test, vi } from "vitest";
 import { collect, gate, outline, post, start, TRANSPORTS, userMessage } from "./harness.js";
 
 const headers = { "a2a-version": "1.0" };
@@ -164,6 +164,33 @@ describe("our client, of an answer that is not gRPC's", () => {
     });
     expect(error).toMatchObject({ code: "INVALID_AGENT_RESPONSE", message: expect.stringContaining("flag is 9") });
   });
+});
+
+test("our client closes a connection that is idle, not one that is waiting, and opens another", async () => {
+  vi.useFakeTimers({ toFake: ["setInterval", "clearInterval", "Date"] });
+  onTestFinished(() => vi.useRealTimers());
+  const server = http2.createServer();
+  const sessions = [];
+  server.on("session", (session) => sessions.push(session));
+  onTestFinished(() => void server.close());
+  await once(server.listen(0, "127.0.0.1"), "listening");
+  const client = grpcClient({ url: `http://127.0.0.1:${server.address().port}` });
+  async function callFor(milliseconds) {
+    const failure = client.getTask({ id: "t" }).catch((error) => error);
+    const [stream] = await once(server, "stream");
+    vi.advanceTimersByTime(milliseconds);
+    stream.resume().respond({ "content-type": "application/grpc", "grpc-status": "5" }, { endStream: true });
+    expect(await failure).toMatchObject({ code: "TASK_NOT_FOUND" });
+  }
+
+  for (const count of [1, 2]) {
+    await callFor(100_000);
+    vi.advanceTimersByTime(20_000);
+    await callFor(0);
+    expect(sessions).toHaveLength(count);
+    vi.advanceTimersByTime(45_000);
+    await once(sessions.at(-1), "close");
+  }
 });
 
 describe("mounted on a server of the user's", () => {

@@ -1,4 +1,4 @@
-import type { Http2Session, Http2Stream } from "node:http2";
+import type { Http2Session } from "node:http2";
 
 /** HTTP/2's default window of 64 KiB would make a file wait for many round trips. */
 const WINDOW = 4 * 1024 * 1024;
@@ -9,12 +9,4 @@ export const HTTP2_SETTINGS = { maxSessionMemory: 1024, settings: { initialWindo
 /** The connection has a window of its own, which settings do not change. */
 export function widenWindow(session: Http2Session): void {
   if (!session.destroyed) session.setLocalWindowSize(4 * WINDOW);
-}
-
-/**
- * Call it once a stream has closed. V8 keeps the discarded tables of the session's map of streams until a full
- * collection, and with them nearly every stream and, through its listeners, the whole call.
- */
-export function releaseStream(stream: Http2Stream): void {
-  stream.removeAllListeners();
 }

@@ -1,4 +1,4 @@
-export { HTTP2_SETTINGS, releaseStream, widenWindow } from "./http2.js";
+export { HTTP2_SETTINGS, widenWindow } from "./http2.js";
 export { PacedWriter } from "./paced-writer.js";
 export { readBody } from "./read-body.js";
 export { headerOf, NodeRequestHead } from "./request-head.js";

@@ -6,25 +6,11 @@ import {
   type OutgoingHttpHeaders,
 } from "node:http2";
 import type { ConnectionOptions } from "node:tls";
-import { CONNECT_TIMEOUT_MS, HTTP2_SETTINGS, releaseStream, TCP_KEEP_ALIVE_MS, widenWindow } from "@a2a-es/core/node";
+import { CONNECT_TIMEOUT_MS, HTTP2_SETTINGS, TCP_KEEP_ALIVE_MS, widenWindow } from "@a2a-es/core/node";
 
 const IDLE_MS = 30_000;
 /** Servers built on nghttp2 drop a connection, with all its calls, after 1,000 resets. New calls move on before that. */
 const MAX_RESETS = 400;
-
-export interface OpenStream {
-  stream: ClientHttp2Stream;
-  /** After a failure: whether the server is certain not to have seen the request. */
-  unsent(): boolean;
-  cancel(): void;
-}
-
-interface Connection {
-  session: ClientHttp2Session;
-  calls: number;
-  resets: number;
-  established: boolean;
-}
 
 /** One HTTP/2 connection to an origin, made on demand. While idle it keeps no process alive, so it needs no closing. */
 export class Channel {
@@ -35,45 +21,64 @@ export class Channel {
     private readonly tls?: ConnectionOptions,
   ) {}
 
-  open(headers: OutgoingHttpHeaders): OpenStream {
-    if (!this.#current || this.#current.session.closed || this.#current.session.destroyed)
-      this.#current = this.#connect();
-    const connection = this.#current;
-    const { session } = connection;
-    const stream = session.request(headers);
-    if (connection.calls++ === 0) session.ref();
-    stream.on("close", () => {
-      releaseStream(stream);
-      if (--connection.calls > 0) return;
-      if (connection === this.#current) session.unref();
-      else session.close();
-    });
-    return {
-      stream,
-      unsent: () => !connection.established || stream.rstCode === constants.NGHTTP2_REFUSED_STREAM,
-      cancel: () => {
-        if (!stream.closed && ++connection.resets === MAX_RESETS && connection === this.#current)
-          this.#current = undefined;
-        stream.close(constants.NGHTTP2_CANCEL);
-        stream.destroy();
-      },
-    };
+  get connection(): Connection {
+    if (!this.#current?.takesCalls) this.#current = new Connection(this.origin, this.tls);
+    return this.#current;
   }
+}
 
-  #connect(): Connection {
-    const session = connect(this.origin, { ...this.tls, ...HTTP2_SETTINGS });
-    const connection = { session, calls: 0, resets: 0, established: false };
+export class Connection {
+  readonly #session: ClientHttp2Session;
+  #calls = 0;
+  #resets = 0;
+  #established = false;
+  #idleSince = 0;
+
+  constructor(origin: string, tls: ConnectionOptions | undefined) {
+    const session = connect(origin, { ...tls, ...HTTP2_SETTINGS });
+    this.#session = session;
     const timer = setTimeout(() => session.destroy(new Error("timed out")), CONNECT_TIMEOUT_MS).unref();
     session.on("connect", (_, socket) => {
       clearTimeout(timer);
       socket.setKeepAlive(true, TCP_KEEP_ALIVE_MS);
       widenWindow(session);
-      connection.established = true;
+      this.#established = true;
     });
     // Each open stream reports the failure itself.
     session.on("error", () => {});
-    session.on("timeout", () => connection.calls === 0 && session.close());
-    session.setTimeout(IDLE_MS);
-    return connection;
+    // The session's own timeout would be set again at every frame.
+    const idling = setInterval(() => {
+      if (this.#calls === 0 && Date.now() - this.#idleSince >= IDLE_MS) session.close();
+    }, IDLE_MS / 2).unref();
+    session.on("close", () => clearInterval(idling));
+  }
+
+  get takesCalls(): boolean {
+    return this.#resets < MAX_RESETS && !this.#session.closed && !this.#session.destroyed;
+  }
+
+  /** Call `onClosed` when the stream has closed. */
+  open(headers: OutgoingHttpHeaders): ClientHttp2Stream {
+    const stream = this.#session.request(headers);
+    if (this.#calls++ === 0) this.#session.ref();
+    return stream;
+  }
+
+  onClosed(): void {
+    if (--this.#calls > 0) return;
+    this.#idleSince = Date.now();
+    if (this.takesCalls) this.#session.unref();
+    else this.#session.close();
+  }
+
+  cancel(stream: ClientHttp2Stream): void {
+    if (!stream.closed) this.#resets++;
+    stream.close(constants.NGHTTP2_CANCEL);
+    stream.destroy();
+  }
+
+  /** After a failure: whether the server is certain not to have seen the request. */
+  isUnsent(stream: ClientHttp2Stream): boolean {
+    return !this.#established || stream.rstCode === constants.NGHTTP2_REFUSED_STREAM;
   }
 }

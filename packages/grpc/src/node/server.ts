@@ -6,6 +6,7 @@ import { NodeRequestHead, PacedWriter } from "@a2a-es/core/node";
 import { decodeRequest, GRPC_V1, type GrpcDialect, type GrpcRoute, routesOf } from "./dialect.js";
 import { type Frame, FrameReader, frame, inflate, malformed, notOneRequest } from "./framing.js";
 import { errorTrailers } from "./status.js";
+import { own, relay } from "./stream-owner.js";
 
 const OK = { "grpc-status": "0" };
 const TIMEOUT_UNITS: Record<string, number> = { H: 3_600_000, M: 60_000, S: 1000, m: 1, u: 1e-3, n: 1e-6 };
@@ -27,8 +28,26 @@ export function grpcHandler(
   };
 }
 
+/** A request that is being read. */
+interface Upload {
+  reader: FrameReader;
+  request: Frame | undefined;
+  resolve(request: Frame): void;
+  reject(error: unknown): void;
+}
+
 class GrpcExchange {
+  static readonly #on = {
+    data: relay((exchange: GrpcExchange, chunk: Buffer) => exchange.#onData(chunk)),
+    end: relay((exchange: GrpcExchange) => exchange.#onEnd()),
+    wantTrailers: relay((exchange: GrpcExchange) => exchange.stream.sendTrailers(exchange.#trailers)),
+    close: relay((exchange: GrpcExchange) => exchange.#stop()),
+    // A reset by the caller is reported as an error, and then as a close.
+    error: (): void => {},
+  };
+
   readonly #call: IncomingCall;
+  #upload: Upload | undefined;
   #finished = false;
   #trailers: OutgoingHttpHeaders = OK;
   #writer: PacedWriter<Uint8Array> | undefined;
@@ -41,9 +60,8 @@ class GrpcExchange {
     private readonly head: NodeRequestHead,
   ) {
     this.#call = new IncomingCall(head);
-    // A reset by the caller is reported as an error, and then as a close.
-    stream.on("error", () => {});
-    stream.on("close", () => this.#stop());
+    own(stream, this);
+    stream.on("error", GrpcExchange.#on.error).on("close", GrpcExchange.#on.close);
   }
 
   async run(route: GrpcRoute | undefined): Promise<void> {
@@ -86,33 +104,39 @@ class GrpcExchange {
 
   #readRequest(): Promise<Frame> {
     return new Promise((resolve, reject) => {
-      const reader = new FrameReader(this.endpoint.maxMessageBytes);
-      let request: Frame | undefined;
-      const onData = (chunk: Buffer): void => {
-        try {
-          for (const each of reader.push(chunk)) {
-            if (request) throw notOneRequest("more");
-            request = each;
-          }
-        } catch (error) {
-          this.stream.off("data", onData);
-          reject(error);
-        }
-      };
-      const onEnd = (): void => {
-        if (request && !reader.partial) resolve(request);
-        else reject(reader.partial ? malformed("the request ended before its message did") : notOneRequest("none"));
-        request = undefined;
-      };
-      if (this.stream.readableEnded) onEnd();
-      else this.stream.on("data", onData).on("end", onEnd);
+      this.#upload = { reader: new FrameReader(this.endpoint.maxMessageBytes), request: undefined, resolve, reject };
+      if (this.stream.readableEnded) this.#onEnd();
+      else this.stream.on("data", GrpcExchange.#on.data).on("end", GrpcExchange.#on.end);
     });
+  }
+
+  #onData(chunk: Buffer): void {
+    const upload = this.#upload;
+    if (!upload) return;
+    try {
+      for (const each of upload.reader.push(chunk)) {
+        if (upload.request) throw notOneRequest("more");
+        upload.request = each;
+      }
+    } catch (error) {
+      this.#upload = undefined;
+      upload.reject(error);
+    }
+  }
+
+  #onEnd(): void {
+    if (!this.#upload) return;
+    const { reader, request, resolve, reject } = this.#upload;
+    this.#upload = undefined;
+    if (reader.partial) reject(malformed("the request ended before its message did"));
+    else if (request) resolve(request);
+    else reject(notOneRequest("none"));
   }
 
   #respond({ dialect }: GrpcRoute): void {
     const headers = replyHeaders(this.#call, dialect, { "content-type": "application/grpc" });
     this.stream.respond(headers, { waitForTrailers: true, sendDate: false } as { waitForTrailers: true });
-    this.stream.on("wantTrailers", () => this.stream.sendTrailers(this.#trailers));
+    this.stream.on("wantTrailers", GrpcExchange.#on.wantTrailers);
   }
 
   #writeUnary(route: GrpcRoute, response: Uint8Array): void {
@@ -155,6 +179,7 @@ class GrpcExchange {
   }
 
   #stop(): void {
+    own(this.stream, undefined);
     clearTimeout(this.#deadline);
     if (!this.#finished) this.head.abort();
     this.#finished = true;
