@@ -2,7 +2,7 @@
 import { readFileSync, writeFileSync } from "node:fs";
 
 const docs = new URL("../../docs/", import.meta.url);
-const [ROW, LEFT, PER_DECADE, TOP] = [18, 290, 170, 50];
+const [ROW, LEFT, PER_DECADE, TOP] = [18, 320, 160, 50];
 const TICKS = [1, 3, 10, 30, 100, 300];
 
 const rows = readFileSync(new URL("performance.md", docs), "utf8")
@@ -16,7 +16,7 @@ const rows = readFileSync(new URL("performance.md", docs), "utf8")
   }))
   .sort((a, b) => b.ratio - a.ratio);
 
-const x = (ratio: number): number => Math.round(LEFT + 30 + PER_DECADE * Math.log10(ratio));
+const x = (ratio: number): number => Math.round(LEFT + 50 + PER_DECADE * Math.log10(ratio));
 const height = TOP + rows.length * ROW + 24;
 
 const grid = TICKS.map(
