@@ -20,7 +20,7 @@ export function answerParent<Question>(greeting: string, otherwise?: (question: 
   process.send?.(greeting);
 }
 
-function usage(): Usage {
+export function usage(): Usage {
   const { user, system } = process.cpuUsage();
   return { cpu: user + system, rss: process.memoryUsage.rss() };
 }

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import { connect, type Transport } from "@a2a-es/client";
 import { registryClient, type Search } from "@a2a-es/gateway/registry";
+import { usage } from "./answering.js";
 import { wordRanked } from "./gateway-cards.js";
 import type { GatewaySpec } from "./gateway-process.js";
 import { load, percentile } from "./measure.js";
@@ -26,10 +27,7 @@ function proxied(transport: Transport, workload: Workload, warmUp = 8000): Row["
       return withGateway({ agents: { bench: { url: fronted.url, client: { transport } } } }, async (gateway) => {
         const operationAt = async (url: string): ReturnType<Workload> =>
           workload(await connect(url, { transport, cache: false, retries: 0 }));
-        const bothEnds = async (): Promise<number> => {
-          const { user, system } = process.cpuUsage();
-          return user + system + (await direct.usage("cpu")).cpu;
-        };
+        const bothEnds = async (): Promise<number> => usage().cpu + (await direct.usage("cpu")).cpu;
         const sides = [
           {
             operation: await operationAt(`${gateway.url}/agents/bench`),

@@ -9,6 +9,7 @@ import type {
   SendMessageRequest,
   Task,
 } from "@a2a-es/core";
+import { checkWholeNumber } from "@a2a-es/core/binding";
 import type { OperationScopes } from "./auth/scopes.js";
 import type { ArtifactOutput, Output, StatusOutput } from "./outputs.js";
 
@@ -111,12 +112,7 @@ export interface Agent {
  * ```
  */
 export function agent(profile: AgentProfile, handler: Handler): Agent {
-  checkCount("concurrency", profile.concurrency, 1);
-  checkCount("maxQueued", profile.maxQueued, 0);
+  checkWholeNumber("concurrency", profile.concurrency, 1);
+  checkWholeNumber("maxQueued", profile.maxQueued, 0);
   return { profile, handler };
-}
-
-function checkCount(name: string, value: number | undefined, least: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= least)) return;
-  throw new TypeError(`${name} must be a whole number from ${least} up, not ${value}`);
 }

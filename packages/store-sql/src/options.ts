@@ -1,4 +1,5 @@
 import type { Logger } from "@a2a-es/core";
+import { checkWholeNumber, LARGEST_OPTION } from "@a2a-es/core/binding";
 
 export interface SqlStoreOptions {
   /** Deletes each task this long after it has ended. By default nothing is deleted. */
@@ -21,16 +22,9 @@ export interface PostgresOptions extends SqlStoreOptions {
 }
 
 export const DEFAULT_TIMEOUT_MS = 5000;
-/** A timer fires at once if it is set for much more. */
-const LARGEST = 2 ** 30;
 
 export function checkOptions({ retentionMs, leaseMs, pollMs, timeoutMs, poolSize }: PostgresOptions): void {
-  checkRange("retentionMs", retentionMs, 0, Number.MAX_SAFE_INTEGER);
+  checkWholeNumber("retentionMs", retentionMs, 0, Number.MAX_SAFE_INTEGER);
   for (const [name, value] of Object.entries({ leaseMs, pollMs, timeoutMs, poolSize }))
-    checkRange(name, value, 1, LARGEST);
-}
-
-function checkRange(name: string, value: number | undefined, least: number, most: number): void {
-  if (value === undefined || (Number.isInteger(value) && value >= least && value <= most)) return;
-  throw new TypeError(`${name} must be a whole number from ${least} to ${most}, not ${value}`);
+    checkWholeNumber(name, value, 1, LARGEST_OPTION);
 }

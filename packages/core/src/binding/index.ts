@@ -3,6 +3,7 @@ export { fromBase64, toBase64 } from "#base64";
 export { sha256 } from "#sha256";
 export { ERRORS, GRPC_STATUSES } from "../errors.js";
 export * from "./calling.js";
+export * from "./check-option.js";
 export * from "./dialect.js";
 export * from "./hmac.js";
 export * from "./http.js";

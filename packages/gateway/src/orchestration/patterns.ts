@@ -1,5 +1,6 @@
 // Ways to combine agents. Each gives an agent, which can be served, or be a member of another.
 import { type Content, data, messageFields, type Part } from "@a2a-es/core";
+import { checkWholeNumber } from "@a2a-es/core/binding";
 import { type Agent, type AgentProfile, artifact, complete, fail, type Output, progress } from "@a2a-es/server";
 import { sortedJson } from "@a2a-es/server/proxy";
 import {
@@ -38,11 +39,6 @@ async function* asTheyEnd(conductor: Conductor, members: NamedMember[]): AsyncIt
   yield* inOrder;
 }
 
-function checkCount(name: string, count: number, members: NamedMember[]): void {
-  if (!Number.isInteger(count) || count < 1 || count > members.length)
-    throw new TypeError(`${name} must be a whole number from 1 to ${members.length}, not ${count}`);
-}
-
 /**
  * Each agent is sent what the one before it produced. The last one's artifacts are the result, streamed as they come.
  *
@@ -79,7 +75,7 @@ export interface ParallelOptions extends OrchestrationOptions {
 export function parallel(profile: AgentProfile, agents: Members, options: ParallelOptions = {}): Agent {
   const members = namedMembers(agents);
   const { atLeast = 1, combine } = options;
-  checkCount("atLeast", atLeast, members);
+  checkWholeNumber("atLeast", atLeast, 1, members.length);
   const names = members.map(({ name }) => name);
   return conduct(profile, options, async (conductor) => {
     const outcomes: Outcome[] = [];
@@ -139,7 +135,7 @@ function contentOf({ parts }: Success): unknown {
 export function consensus(profile: AgentProfile, agents: Members, options: ConsensusOptions = {}): Agent {
   const members = namedMembers(agents);
   const { quorum = Math.floor(members.length / 2) + 1, vote = contentOf } = options;
-  checkCount("quorum", quorum, members);
+  checkWholeNumber("quorum", quorum, 1, members.length);
   return conduct(profile, options, async (conductor) => {
     const outcomes: Outcome[] = [];
     const camps = new Map<string, Success[]>();

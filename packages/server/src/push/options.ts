@@ -1,3 +1,5 @@
+import { checkWholeNumber, LARGEST_OPTION } from "@a2a-es/core/binding";
+
 export interface WebhookRequest {
   url: string;
   headers: Record<string, string>;
@@ -31,14 +33,9 @@ export interface PushOptions extends DeliveryOptions {
   sender: WebhookSender;
 }
 
-/** Timers take no more. */
-const LARGEST = 2 ** 30;
-
 /** A wrong value would stop all delivery without a word. */
 export function checkDeliveryOptions(options: DeliveryOptions): void {
   for (const name of ["timeoutMs", "retryMs", "maxAttempts", "concurrency", "concurrencyPerOrigin"] as const) {
-    const value = options[name] ?? 1;
-    if (Number.isInteger(value) && value >= 1 && value <= LARGEST) continue;
-    throw new TypeError(`push.${name} must be a whole number from 1 to ${LARGEST}, not ${value}`);
+    checkWholeNumber(`push.${name}`, options[name] ?? 1, 1, LARGEST_OPTION);
   }
 }
